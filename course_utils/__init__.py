@@ -1,0 +1,1 @@
+"""Logistic regression and optimal decisions, from scratch."""
