@@ -1,6 +1,6 @@
 """Logistic regression and optimal decisions, from scratch."""
 
-from . import datasets
+from . import datasets, scratch
 from .decisions import (
     BayesClassifier,
     LossMatrix,
@@ -12,16 +12,35 @@ from .decisions import (
     probabilities,
     tune_threshold,
 )
+from .logistic import (
+    CollinearityError,
+    ConvergenceError,
+    LogisticModel,
+    LogisticModelCV,
+    LogisticPath,
+    SeparationError,
+    likelihood_ratio_test,
+    logistic_path,
+)
 
 __all__ = [
     "BayesClassifier",
+    "CollinearityError",
+    "ConvergenceError",
+    "LogisticModel",
+    "LogisticModelCV",
+    "LogisticPath",
     "LossMatrix",
+    "SeparationError",
     "adjust_prior",
     "compare_policies",
     "datasets",
+    "likelihood_ratio_test",
+    "logistic_path",
     "loss_curve",
     "miscalibration_cost",
     "net_benefit",
     "probabilities",
+    "scratch",
     "tune_threshold",
 ]

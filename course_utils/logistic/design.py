@@ -1,0 +1,102 @@
+"""The design matrix: every product with X, dense or sparse, a block of rows at a time.
+
+Coefficients are an array ``beta`` with a row per row of scores. Column 0 is the intercept, whose column of
+ones is never stored.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+Matrix = Any  # a NumPy array or a SciPy sparse array
+
+BLOCK_SIZE = 300_000  # entries: few enough that a block is still in the cache for its second product
+LARGE_OFFSET = 10  # standard deviations: a column whose mean is further from zero is shifted
+
+
+def scores(X: Matrix, beta: np.ndarray) -> np.ndarray:
+    """z = beta_0 + X beta, with a column per case."""
+    return np.ascontiguousarray((X @ beta[:, 1:].T).T) + beta[:, :1]
+
+
+def column_sums(X: Matrix, r: np.ndarray) -> np.ndarray:
+    """r [1 X], in the shape of ``beta``: the gradient, when ``r`` holds the residuals."""
+    return np.concatenate([r.sum(axis=1, keepdims=True), (X.T @ r.T).T], axis=1)
+
+
+def dense(X: Matrix) -> np.ndarray:
+    """A small matrix as a NumPy array."""
+    return X.toarray() if sparse.issparse(X) else X
+
+
+@dataclass(frozen=True)
+class Design:
+    """The matrix ``X - shift``, which is never formed whole, and a weight for each row."""
+
+    X: Matrix
+    w: np.ndarray
+    shift: np.ndarray | None = None
+
+    def blocks(self) -> Iterator[tuple[slice, Matrix]]:
+        """Yield each block of rows in double precision, with its position."""
+        n, d = self.X.shape
+        if sparse.issparse(self.X):
+            yield slice(None), self.X
+            return
+        height = max(BLOCK_SIZE // max(d, 1), 256)
+        for start in range(0, n, height):
+            rows = slice(start, start + height)
+            yield rows, np.asarray(self.X[rows], float) if self.shift is None else self.X[rows] - self.shift
+
+    def shifted(self, shift: np.ndarray) -> "Design":
+        """Subtract ``shift`` from the columns."""
+        if sparse.issparse(self.X):  # a column with a large offset has next to no zeros to lose
+            ones = sparse.csc_array(np.ones((len(self.w), 1)))
+            return Design(self.X - ones @ sparse.csc_array(shift[None]), self.w)
+        return Design(self.X - shift, self.w) if self.X.size <= BLOCK_SIZE else Design(self.X, self.w, shift)
+
+    def columns(self, keep: np.ndarray) -> "Design":
+        """The columns at the rising positions ``keep`` of ``beta``, which start with the intercept's 0."""
+        if len(keep) > self.X.shape[1]:
+            return self
+        slopes = keep[1:] - 1
+        return Design(self.X[:, slopes], self.w, None if self.shift is None else self.shift[slopes])
+
+    def every(self, stride: int) -> "Design":
+        """Every ``stride``-th row, weighted to stand for those left out."""
+        return self if stride == 1 else Design(self.X[::stride], stride * self.w[::stride], self.shift)
+
+    def moments(self, h: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of each column, under each row of weights ``h``."""
+        sums = sum(np.array([h[:, rows] @ X, h[:, rows] @ (X * X)]) for rows, X in self.blocks())
+        mean, square = sums / h.sum(axis=1, keepdims=True)
+        return mean, np.maximum(square - mean**2, 0)
+
+    def gram(self, h: np.ndarray) -> np.ndarray:
+        """[1 X]' diag(w h) [1 X]."""
+        root = np.sqrt(self.w * h)
+        G = np.zeros((self.X.shape[1] + 1,) * 2)
+        for rows, X in self.blocks():
+            A = X * root[rows, None]
+            G[1:, 1:] += dense(A.T @ A)  # a matrix times itself takes half the work
+            G[0, 1:] += root[rows] @ A
+        G[0, 0], G[1:, 0] = root @ root, G[0, 1:]
+        return G
+
+
+def measure(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's shift, its mean after that shift, and its standard deviation.
+
+    Products with a column such as a timestamp lose their digits to its offset. Such a column is shifted by
+    one of its own values, which also turns a constant into exact zeros.
+    """
+    (mean,), (variance,) = design.moments(design.w[None])
+    shift = np.zeros_like(mean)
+    if (offset := mean**2 > LARGE_OFFSET**2 * variance).any():
+        shift[offset] = dense(design.X[[design.w.argmax()]])[0, offset]
+        (mean,), (variance,) = design.shifted(shift).moments(design.w[None])
+        variance[variance < (1e-15 * shift) ** 2] = 0  # 0.1 + 0.2 beside 0.3 is a constant too
+    return shift, mean, np.sqrt(variance)

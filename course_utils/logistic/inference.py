@@ -1,0 +1,149 @@
+"""Standard errors and intervals, by the delta method on the covariance of the coefficients."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import logsumexp, ndtr, ndtri
+
+from .design import Design, Matrix, column_sums, scores
+from .encoding import Encoding
+from .likelihood import class_probabilities, probability_change, sigmoid, softmax
+
+
+class Fit(NamedTuple):
+    """Coefficients for the columns less ``shift``, a row per class, and the covariance of ``beta.ravel()``."""
+
+    beta: np.ndarray
+    covariance: np.ndarray | None
+    shift: np.ndarray
+
+
+def critical_value(level: float) -> float:
+    """How many standard errors an interval reaches to each side."""
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+    return float(ndtri((1 + level) / 2))
+
+
+def wald_table(name: str, estimate: np.ndarray, std_err: np.ndarray, level: float) -> dict[str, np.ndarray]:
+    """Estimates with their tests against zero and their intervals."""
+    reach = critical_value(level) * std_err
+    z = estimate / np.where(std_err > 0, std_err, np.nan)
+    tests = {"z": z, "p_value": 2 * ndtr(-np.abs(z))}
+    return {
+        name: estimate,
+        "std_err": std_err,
+        **tests,
+        "ci_low": estimate - reach,
+        "ci_high": estimate + reach,
+    }
+
+
+def labelled(
+    columns: dict[str, np.ndarray], classes: np.ndarray, terms: list[str], title: str
+) -> pd.DataFrame:
+    """A table with a row per term, or per class and term if there are several classes."""
+    index = pd.Index(terms, name="term")
+    if len(classes) > 1:
+        index = pd.MultiIndex.from_product([classes, terms], names=["class", "term"])
+    return pd.DataFrame(np.column_stack(list(columns.values())), index, pd.Index(list(columns), name=title))
+
+
+def contrasts(fit: Fit, encoding: Encoding, baseline: int) -> tuple[np.ndarray, list[str], np.ndarray | None]:
+    """Coefficients against the baseline class and the reference levels, with their names and covariance."""
+    classes, width = fit.beta.shape
+    against = np.delete(np.eye(classes) - np.eye(classes)[baseline], baseline, axis=0)
+    beta, terms = against @ fit.beta, ["intercept", *encoding.terms]
+    beta[:, 0] -= beta @ fit.shift
+    shown = np.ones(width, bool)
+    for span in encoding.references():  # only a penalised fit has them
+        reference = beta[:, [1 + span.start]]
+        beta[:, :1] += reference
+        beta[:, 1:][:, span] -= reference
+        shown[1 + span.start] = False
+    if fit.covariance is None:
+        return beta[:, shown], [term for term, show in zip(terms, shown, strict=True) if show], None
+    unshift = np.eye(width)
+    unshift[0] -= fit.shift
+    T = np.kron(against, unshift)
+    return beta, terms, T @ fit.covariance @ T.T
+
+
+def _shifted(fit: Fit, X: Matrix, w: np.ndarray) -> Design:
+    return Design(X, w).shifted(fit.shift[1:]) if fit.shift.any() else Design(X, w)
+
+
+def probability_interval(fit: Fit, X: Matrix, k: int, level: float) -> dict[str, np.ndarray]:
+    """P(class k) with an interval, which is built for its log-odds and so stays between 0 and 1."""
+    assert fit.covariance is not None
+    values, vectors = np.linalg.eigh(fit.covariance / np.outer(*[size := _sizes(fit.covariance)] * 2))
+    root = (size[:, None] * vectors * np.sqrt(np.maximum(values, 0)))[:, values > 0].T.reshape(
+        -1, *fit.beta.shape
+    )
+    log_odds, variance = np.empty((2, X.shape[0]))
+    for rows, block in _shifted(fit, X, np.ones(X.shape[0])).blocks():
+        z = scores(block, fit.beta)
+        others = np.delete(z, k, axis=0)
+        log_odds[rows] = z[k] - logsumexp(others, axis=0)
+        slope = np.insert(-softmax(others, axis=0), k, 1, axis=0)  # of the log-odds, by each score
+        # The first class's coefficients are fixed, and add no variance.
+        variance[rows] = (sum(slope[j] * scores(block, root[:, j]) for j in range(1, len(z))) ** 2).sum(
+            axis=0
+        )
+    reach = critical_value(level) * np.sqrt(variance)
+    return {"p": sigmoid(log_odds), "ci_low": sigmoid(log_odds - reach), "ci_high": sigmoid(log_odds + reach)}
+
+
+def _sizes(covariance: np.ndarray) -> np.ndarray:
+    return np.where(covariance.diagonal() > 0, np.sqrt(covariance.diagonal()), 1)
+
+
+def average_effects(
+    fit: Fit, encoding: Encoding, X: Matrix, w: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Average marginal effects, a row per class and a column per term, with their standard errors and names."""
+    design, beta, classes = _shifted(fit, X, w / w.sum()), fit.beta, len(fit.beta)
+    z = np.hstack([scores(block, beta) for _, block in design.blocks()])
+    p, unit = class_probabilities(z), np.eye(classes)[:, :, None]
+
+    def average(r: np.ndarray) -> np.ndarray:  # the mean of r[..., i] * [1, x_i]
+        flat = r.reshape(-1, len(w)) * design.w
+        sums = sum(column_sums(block, flat[:, rows]) for rows, block in design.blocks())
+        return np.reshape(sums, (*r.shape[:-1], -1))
+
+    def sensitivity(p: np.ndarray) -> np.ndarray:  # [k, l, i]: the derivative of p_k by z_l
+        return np.array([probability_change(p, dz) for dz in unit])
+
+    def at(span: slice, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean probabilities, and their derivatives by beta, if every case had these values."""
+        part = np.zeros(beta.shape)
+        part[:, 1:][:, span] = beta[:, 1:][:, span]
+        part[:, 0] = -beta[:, 1:][:, span] @ (values := values - fit.shift[1:][span])
+        q = class_probabilities(z - np.hstack([scores(block, part) for _, block in design.blocks()]))
+        jacobian = average(sensitivity(q))
+        jacobian[..., 1:][..., span] = jacobian[..., :1] * values
+        return q @ design.w, jacobian
+
+    S = sensitivity(p)
+    mean_S = S @ design.w
+    bend = np.array(
+        [average(S[k] * (unit[k] - p)[:, None] - p[k] * S) for k in range(classes)]
+    )  # S[k, a] by beta
+    rows = []
+    for column, span in encoding.spans():
+        if column.levels is None and not column.boolean:
+            jacobian = np.einsum("kalm,a->klm", bend, beta[:, span.stop])
+            jacobian[:, :, span.stop] += mean_S
+            rows.append((column.terms[0], mean_S @ beta[:, span.stop], jacobian))
+            continue
+        dropped = column.dropped + column.boolean
+        reference, *levels = (at(span, row[dropped:]) for row in np.eye(span.stop - span.start + dropped))
+        for term, (mean, jacobian) in zip(column.terms[1 - dropped :], levels, strict=True):
+            rows.append((term, mean - reference[0], jacobian - reference[1]))
+    terms, effects, jacobians = zip(*rows, strict=True)
+    std_err = np.full((len(terms), classes), np.nan)
+    if fit.covariance is not None:
+        J = np.reshape(jacobians, (len(terms), classes, -1))
+        std_err = np.sqrt(np.vecdot(J @ fit.covariance, J))
+    return np.transpose(effects), std_err.T, list(terms)

@@ -1,0 +1,126 @@
+"""Newton's method with a line search, for every penalty and any number of classes.
+
+Forming a Hessian costs many passes over X. So the solver forms one from a sample of the rows where there are
+plenty, keeps it for as long as it gives fast progress, and does without where it would be very large.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .curvature import MOST_COEFFICIENTS, Curvature, ImplicitHessian, SlowProgressError, StoredHessian, costs
+from .errors import ConvergenceError
+from .objective import Penalty, Point, Problem
+from .step import newton_step
+
+FAST = 0.02  # a Hessian is kept while each step cuts the decrement to this fraction
+DEAR = 40  # passes over X: a Hessian that would cost more is left implicit
+
+
+class Solution(NamedTuple):
+    """The optimum, and the last point evaluated, which is one negligible step short of it."""
+
+    beta: np.ndarray
+    point: Point
+
+
+class Solver:
+    """Minimises one problem under one penalty after another, keeping its Hessian in between."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        n, d = problem.design.X.shape
+        self.tall = n >= 10 * d
+        self.stride = int(np.clip(n // max(5_000, 10 * d), 1, 20))
+        self.H: Curvature | None = None
+        self.age = 0  # steps since H was formed
+        self.must_store = False
+        self.n_iter = 0
+
+    def minimise(self, penalty: Penalty, start: np.ndarray, tol: float, max_iter: int) -> Solution:
+        """Step from ``start`` until less than the fraction ``tol`` of the objective is left to gain."""
+        point, previous = self.problem.evaluate(start), np.inf
+        for _ in range(max_iter):
+            self.n_iter += 1
+            objective = point.loss + penalty(point.beta)
+            step, slope, decrement = self.propose(point, penalty, min(previous / objective, 1))
+            # A rare level or a far outlier can have a long way to go for little gain, so the step counts too.
+            settled = (
+                np.abs(step * self.problem.norm).max() <= 1e3 * tol**0.5 or decrement <= 1e-19 * objective
+            )
+            if decrement <= 2 * tol * objective and settled:
+                return Solution(point.beta + step, point)
+            new = self.line_search(point, step, penalty, objective, float(np.vdot(slope, step)))
+            self.review(point, new, slow=decrement > FAST * previous)
+            point, previous = new or point, decrement
+        raise ConvergenceError(
+            f"The solver had not reached the optimum after {max_iter} steps. Raise max_iter, or make the problem "
+            "easier with a larger lam or without columns that nearly repeat others."
+        )
+
+    def propose(self, point: Point, penalty: Penalty, gap: float) -> tuple[np.ndarray, np.ndarray, float]:
+        """The Newton step, the slope of the objective and the decrement."""
+        beta, gradient = point.beta, point.gradient + penalty.l2 * point.beta
+        # A zero coefficient stays put unless its gradient beats the L1 penalty; then it leaves downhill.
+        free = self.problem.movable & ((beta != 0) | (np.abs(gradient) >= penalty.l1))
+        signs = np.sign(np.where(beta != 0, beta, -gradient)) * (penalty.l1 > 0)
+        slope = gradient + penalty.l1 * signs
+        if self.H is None or np.count_nonzero(free.take(self.H.index)) < np.count_nonzero(free):
+            self.H, self.age = self.curvature(point, free, gap), 0
+        step, index = np.zeros(beta.shape), self.H.index
+        try:
+            part, decrement = newton_step(
+                self.H, *(a.take(index) for a in (beta, slope, free, signs, penalty.l2))
+            )
+        except SlowProgressError:
+            if len(index) > MOST_COEFFICIENTS:
+                raise ConvergenceError(
+                    f"The columns are too strongly related to solve for {len(index):,} coefficients under so weak "
+                    f"a penalty. Raise lam, or keep to {MOST_COEFFICIENTS:,} coefficients."
+                ) from None
+            self.H, self.must_store = None, True
+            return self.propose(point, penalty, gap)
+        step.put(index, part)
+        return step, slope, decrement
+
+    def curvature(self, point: Point, free: np.ndarray, gap: float) -> Curvature:
+        """Choose the cheaper kind of Hessian, on the columns that have a free coefficient."""
+        needed: np.ndarray = free.sum(axis=0) + (
+            self.tall and free.size <= 300
+        )  # with few columns, save forming it again
+        needed[0] = True
+        (keep,) = needed.nonzero()
+        forming, factorising = costs(self.problem, len(keep), self.stride)
+        price = forming + 8 * factorising
+        if len(keep) * len(free) > MOST_COEFFICIENTS:
+            price = 20_000
+        elif price < DEAR or self.must_store:
+            return StoredHessian(self.problem, point, keep, self.stride)
+        return ImplicitHessian(
+            self.problem, point, keep, accuracy=np.clip(gap**0.25, 0.01, 0.1), budget=2 * price
+        )
+
+    def line_search(
+        self, point: Point, step: np.ndarray, penalty: Penalty, objective: float, slope: float
+    ) -> Point | None:
+        """Halve the step until the objective falls. A rough Hessian gets few tries: better to replace it."""
+        for halvings in range(60 if self.age == 0 and self.stride == 1 else 3):
+            length = 0.5**halvings
+            new = self.problem.evaluate(point.beta + length * step)
+            rounding = 1e-14 * (objective + np.vdot(np.abs(new.beta), self.problem.norm))
+            if new.loss + penalty(new.beta) <= objective + 1e-2 * length * slope + min(
+                rounding, 1e-9 * objective
+            ):
+                return new
+        return None
+
+    def review(self, old: Point, new: Point | None, slow: bool) -> None:
+        """Update the Hessian after a step, or drop it if a new one would pay for itself."""
+        assert self.H is not None
+        self.age += 1
+        if new is not None and self.H.cost >= 1 / self.stride and not (slow and self.age >= self.H.cost):
+            self.H.learn(old, new)
+            return
+        self.H = None
+        if self.stride > 1 and (new is None or (slow and old.loss - new.loss < 1e-5 * old.loss)):
+            self.stride = max(self.stride // 3, 1)  # this close to the optimum, the sample must be at fault

@@ -1,0 +1,83 @@
+"""Cross-validation, against the same thing done by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GroupKFold, PredefinedSplit, StratifiedKFold
+
+from course_utils import LogisticModel, LogisticModelCV, LossMatrix
+
+LAMS = [300, 30, 10, 3, 0.1]
+
+
+def by_hand(X, y, l1_ratio, measure):
+    folds = list(StratifiedKFold(4, shuffle=True, random_state=0).split(X, y))
+    return np.array(
+        [
+            [
+                measure(LogisticModel(lam * 0.75, l1_ratio).fit(X.iloc[a], y.iloc[a]), X.iloc[b], y.iloc[b])
+                for lam in LAMS
+            ]
+            for a, b in folds
+        ]
+    )
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 1])
+def test_log_loss_and_both_rules(table, l1_ratio):
+    X, y = table
+    losses = by_hand(X, y, l1_ratio, lambda model, X, y: log_loss(y, model.predict_proba(X)))
+    mean, std_err = losses.mean(axis=0), losses.std(axis=0, ddof=1) / 2
+    model = LogisticModelCV(LAMS[::-1], l1_ratio, cv=4, rule="1se").fit(X, y)
+    assert_allclose(model.cv_results_[["lam", "mean_loss", "std_err"]].T, [LAMS, mean, std_err], atol=1e-6)
+    assert model.lam_min_ == LAMS[mean.argmin()]
+    assert model.lam_ == max(np.array(LAMS)[mean <= mean.min() + std_err[mean.argmin()]])
+    assert_array_equal(model.coef_, LogisticModel(model.lam_, l1_ratio).fit(X, y).coef_)
+
+
+def test_decision_loss_follows_its_rows(table):
+    X, y = table
+    stake = pd.Series(np.linspace(0.5, 3, 400), X.index).sort_index()
+    loss = LossMatrix(by_action={"accept": {"good": 0, "bad": stake}, "reject": {"good": 1, "bad": 0}})
+    model = LogisticModelCV(LAMS, cv=4, loss=loss).fit(X, y)
+    assert_allclose(model.cv_results_["mean_loss"], -by_hand(X, y, 0, loss.scorer()).mean(axis=0))
+    loose = LossMatrix(
+        by_action={"accept": {"good": 0, "bad": stake.to_numpy()}, "reject": {"good": 1, "bad": 0}}
+    )
+    with pytest.raises(ValueError, match="Series"):
+        LogisticModelCV(loss=loose).fit(X, y)
+
+
+def test_a_rare_level_breaks_no_fold_and_a_rare_class_is_named(table):
+    X, y = table
+    X.iloc[0, 2] = "tent"
+    assert np.isfinite(LogisticModelCV(LAMS).fit(X, y).cv_results_).all(axis=None)
+    y.iloc[:3] = "odd"
+    with pytest.raises(ValueError, match="'odd' has only 3 rows"):
+        LogisticModelCV(LAMS).fit(X, y)
+    with pytest.raises(ValueError, match="'odd' is too rare"):
+        LogisticModelCV(LAMS, cv=PredefinedSplit(np.arange(400) < 200)).fit(X, y)
+
+
+@pytest.mark.parametrize("cv", [4, GroupKFold(4)])
+def test_groups_stop_copies_from_leaking(cv):
+    rng = np.random.default_rng(0)
+    X, y, groups = (
+        a.repeat(5, axis=0) for a in (rng.normal(size=(40, 60)), np.arange(40) % 2, np.arange(40))
+    )
+    assert LogisticModelCV([0.1, 1e4], cv=4).fit(X, y).lam_ == 0.1
+    assert LogisticModelCV([0.1, 1e4], cv=cv).fit(X, y, groups=groups).lam_ == 1e4
+
+
+def test_rare_events_keep_their_signal():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 3))
+    y = X[:, 0] - 4.5 + rng.logistic(size=3000) > 0
+    assert LogisticModelCV(l1_ratio=1, cv=3).fit(X, y).coef_[0, 0] > 0.6
+
+
+def test_parallel_folds_give_the_same_result(table):
+    first, second = (LogisticModelCV(LAMS, n_jobs=n_jobs).fit(*table).cv_results_ for n_jobs in (None, 2))
+    assert_allclose(first, second)

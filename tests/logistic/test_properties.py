@@ -1,0 +1,155 @@
+"""Derivatives, optimality conditions and invariances, on seeded random problems."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+from course_utils import LogisticModel, logistic_path, scratch
+from course_utils.logistic.curvature import ImplicitHessian
+from course_utils.logistic.mle import FirthProblem
+from course_utils.logistic.objective import Problem
+
+seeds, class_counts = st.integers(0, 10**6), st.integers(2, 4)
+l1_ratios, lams = st.sampled_from([0, 0.3, 1]), st.sampled_from([1e-3, 0.1, 3, 30])
+settings = st.sampled_from([{}, {"lam": 2}, {"lam": 2, "l1_ratio": 1}, {"lam": 2, "l1_ratio": 0.5}])
+
+
+def differences(f, beta):
+    steps = 1e-5 * np.eye(beta.size).reshape(-1, *beta.shape)
+    return np.array([np.ravel(f(beta + h) - f(beta - h)) / 2e-5 for h in steps])
+
+
+@given(seeds, class_counts)
+def test_derivatives(simulate, seed, classes):
+    X, y = simulate(seed, n=30, d=3, classes=classes)
+    rng = np.random.default_rng(seed)
+    problem = Problem.of(X, y, rng.uniform(0.5, 2, 30), penalised=True, standardize=True, intercept=True)
+    beta = rng.normal(size=problem.scale.shape)
+    point, keep = problem.evaluate(beta), np.arange(4)
+    H = problem.hessian(point.z, keep)
+    assert_allclose(
+        point.gradient.ravel(), differences(lambda b: problem.evaluate(b).loss, beta).ravel(), atol=1e-6
+    )
+    assert_allclose(H, differences(lambda b: problem.evaluate(b).gradient, beta), atol=1e-6)
+    assert_allclose(
+        ImplicitHessian(problem, point, keep, 0.1, 10) @ beta.ravel(), H @ beta.ravel(), atol=1e-10
+    )
+    if classes == 2:
+        firth = FirthProblem(**vars(problem))
+        assert_allclose(
+            firth.evaluate(beta).gradient.T, differences(lambda b: firth.evaluate(b).loss, beta), atol=1e-6
+        )
+        A, b = scratch.add_intercept(X), beta[0]
+        assert_allclose(
+            scratch.gradient(b, A, y), differences(lambda b: scratch.log_loss(b, A, y), b).ravel(), atol=1e-6
+        )
+        assert_allclose(scratch.hessian(b, A), differences(lambda b: scratch.gradient(b, A, y), b), atol=1e-6)
+
+
+@given(
+    seeds, class_counts, lams, l1_ratios, st.sampled_from([(80, 5), (30, 60)]), st.booleans(), st.booleans()
+)
+def test_optimality_conditions(
+    simulate, violation, seed, classes, lam, l1_ratio, shape, standardize, intercept
+):
+    X, y = simulate(seed, *shape, classes, strength=3)
+    rng = np.random.default_rng(seed)
+    X, w = (X + 1) * rng.lognormal(size=shape[1]), rng.uniform(0.2, 3, len(y))
+    model = LogisticModel(lam, l1_ratio, standardize=standardize, fit_intercept=intercept).fit(X, y, w)
+    assert violation(X, y, model.coef_, model.intercept_, lam, l1_ratio, w, standardize, intercept) < 1e-6
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
+@pytest.mark.parametrize(
+    ("n", "d", "classes"), [(200, 8, 2), (200, 8, 3), (40, 300, 2), (40, 100, 3), (11_000, 12, 2)]
+)
+def test_every_point_of_a_path_is_optimal(simulate, violation, n, d, classes, l1_ratio):
+    X, y = simulate(n=n, d=d, classes=classes, strength=2)
+    path = logistic_path(X, y, l1_ratio=l1_ratio)
+    assert path.coef.shape == (100, 1 if classes == 2 else classes, d)
+    assert (np.diff(path.lams) < 0).all()
+    for lam, coef, intercept in zip(path.lams, path.coef, path.intercept, strict=True):
+        assert violation(X, y, coef, intercept, lam, l1_ratio) < 1e-4
+    if l1_ratio:
+        assert not path.coef[0].any()
+        assert path.coef[1].any()
+
+
+@given(seeds, class_counts, settings)
+def test_units_and_row_order_do_not_matter(simulate, seed, classes, setting):
+    X, y = simulate(seed, classes=classes)
+    rng = np.random.default_rng(seed)
+    units, order = 10.0 ** rng.integers(-12, 13, 4), rng.permutation(len(y))
+    other = (X + 10.0 ** rng.integers(0, 7, 4)) * units
+    first, second = LogisticModel(**setting).fit(X, y), LogisticModel(**setting).fit(other[order], y[order])
+    assert_allclose(second.predict_proba(other), first.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.parametrize("setting", [{}, {"firth": True}, {"lam": 5}, {"lam": 1, "l1_ratio": 1}])
+def test_level_names_do_not_matter(table, setting):
+    X, y = table
+    other = X.replace({"free": "zzz", "no": "zzz"})
+    first, second = LogisticModel(**setting).fit(X, y), LogisticModel(**setting).fit(other, y)
+    assert_allclose(second.predict_proba(other), first.predict_proba(X), atol=1e-7)
+
+
+@given(seeds, class_counts, settings)
+def test_weights_are_repeated_rows(simulate, seed, classes, setting):
+    X, y = simulate(seed, classes=classes)
+    w = np.random.default_rng(seed).integers(0, 4, len(y))
+    weighted = LogisticModel(**setting).fit(X, y, w)
+    repeated = LogisticModel(**setting).fit(X.repeat(w, axis=0), y.repeat(w))
+    assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X), atol=1e-6)
+    assert_allclose(weighted.summary()["std_err"], repeated.summary()["std_err"], rtol=1e-6)
+    assert_allclose(
+        weighted.marginal_effects(X, w), repeated.marginal_effects(X.repeat(w, axis=0)), atol=1e-5
+    )
+
+
+@given(
+    seeds, class_counts, settings, st.sampled_from([sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+)
+def test_sparse_equals_dense(simulate, seed, classes, setting, kind):
+    X, y = simulate(seed, classes=classes)
+    X[X < 0.3] = 0
+    X[:, 0] += 1e6
+    first, second = LogisticModel(**setting).fit(X, y), LogisticModel(**setting).fit(kind(X), y)
+    assert_allclose(second.predict_proba(kind(X)), first.predict_proba(X), atol=1e-6)
+    assert_allclose(second.marginal_effects(kind(X)), first.marginal_effects(X), atol=1e-4)
+
+
+@given(seeds, l1_ratios)
+def test_many_classes_sum_to_zero(simulate, seed, l1_ratio):
+    X, y = simulate(seed, classes=3)
+    for lam in (0, 1):
+        model = LogisticModel(lam, l1_ratio).fit(X + 100, y)
+        assert abs(model.intercept_.sum()) < 1e-9
+        assert lam * l1_ratio > 0 or np.abs(model.coef_.sum(axis=0)).max() < 1e-12
+
+
+def test_the_plain_solvers_agree_with_the_fast_one(simulate):
+    X, y = simulate(n=100, d=3, strength=2)
+    A = scratch.add_intercept(X)
+    for trace, lam, l1_ratio, atol in [
+        (scratch.gradient_descent(A, y, rate=0.02, steps=400, lam=2), 2, 0, 1e-6),
+        (scratch.stochastic_gradient_descent(A, y, rate=0.01, epochs=800, batch_size=20), 0, 0, 0.02),
+        (scratch.newton(A, y, steps=8), 0, 0, 1e-8),
+        (scratch.newton(A, y, steps=8, lam=2), 2, 0, 1e-6),
+        (scratch.proximal_gradient(A, y, lam=6, steps=300), 6, 1, 1e-6),
+        (scratch.coordinate_descent(A, y, lam=6, sweeps=100), 6, 1, 1e-6),
+    ]:
+        model = LogisticModel(lam, l1_ratio, standardize=False).fit(X, y)
+        b = model.coef_[0]
+        assert_allclose(trace.beta, [*model.intercept_, *b], atol=atol)
+        penalty = lam * (np.abs(b).sum() if l1_ratio else b @ b / 2)
+        assert trace.losses[-1] == pytest.approx(penalty - model.log_likelihood_, abs=atol)
+
+
+def test_the_plain_functions_refuse_other_codings():
+    with pytest.raises(ValueError, match="0 or a 1"):
+        scratch.log_loss([0], np.ones((2, 1)), [-1, 1])
+    with pytest.raises(ValueError, match="add_intercept"):
+        scratch.newton(np.array([[2.0], [3.0]]), [0, 1], steps=1, lam=1)
