@@ -41,7 +41,7 @@ def rows_of(inputs: Mapping[str, Any]) -> Rows:
 
 
 def _length(x: Any) -> int:
-    return len(x) if np.iterable(x) and not isinstance(x, str) else 1
+    return len(x) if hasattr(x, "__len__") and not isinstance(x, str) else 1
 
 
 def with_index(values: NDArray, rows: Rows, name: Hashable) -> NDArray | pd.Series:
@@ -54,7 +54,7 @@ def label_array(labels: Labels) -> NDArray:
     return pd.Series(list(labels)).to_numpy()
 
 
-def encode(values: ArrayLike, labels: Labels, name: str, kind: str = "outcomes") -> Codes:
+def encode(values: ArrayLike | Labels, labels: Labels, name: str, kind: str = "outcomes") -> Codes:
     """Replace each value by its position in `labels`."""
     column: Any = values if hasattr(values, "shape") else pd.Series(values)
     if column.ndim != 1:

@@ -1,0 +1,131 @@
+"""BayesClassifier and the scorer inside scikit-learn's machinery."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from course_utils import BayesClassifier, LossMatrix, probabilities
+
+rng = np.random.default_rng(0)
+X = pd.DataFrame(rng.normal(size=(150, 2)), columns=["u", "v"], index=rng.permutation(150))
+y = pd.Series(np.where(2 * X["u"] + rng.logistic(size=150) > 1, "bad", "good"), X.index)
+AMOUNT = pd.Series(rng.lognormal(1, 1, 150))
+FOLDS = KFold(3, shuffle=True, random_state=0)
+
+
+def credit(bad=5):
+    return LossMatrix(by_action={"accept": {"good": 0, "bad": bad}, "reject": {"good": 1, "bad": 0}})
+
+
+@pytest.mark.parametrize("order", [["good", "bad"], ["bad", "good"]])
+@pytest.mark.parametrize(
+    "model",
+    [RandomForestClassifier(7, random_state=0), make_pipeline(StandardScaler(), LogisticRegression())],
+)
+def test_it_wraps_any_classifier_with_labels_in_any_order(model, order):
+    table = pd.DataFrame({"accept": [0, 5], "refer": 0.5, "reject": [1, 0]}, index=["good", "bad"])
+    rule = BayesClassifier(model, LossMatrix(by_outcome=table.loc[order])).fit(X, y)
+    p = clone(model).fit(X, y).predict_proba(X)[:, 0]
+    expected = np.select([p <= 0.1, p <= 0.5], ["accept", "refer"], "reject").tolist()
+    assert rule.predict(X).tolist() == expected
+    assert rule.predict(X[["v", "u"]].assign(extra="x")).tolist() == expected
+    assert pickle.loads(pickle.dumps(rule)).predict(X).tolist() == expected
+    assert set(expected) == set(rule.actions_)
+    assert rule.classes_.tolist() == ["bad", "good"]
+    assert probabilities(rule, X)["bad"].equals(pd.Series(p, X.index))
+    assert rule.score(X, y) == pytest.approx(-np.mean([table.at[c] for c in zip(y, expected, strict=True)]))
+    assert not hasattr(model, "classes_")
+
+
+def test_arrays_and_sparse_matrices_have_no_index_to_clash_with_y():
+    scores = [
+        BayesClassifier(LogisticRegression(), credit()).fit(data, y).score(data, y)
+        for data in [X, X.to_numpy(), X.to_numpy().tolist(), sparse.csr_array(X.to_numpy())]
+    ]
+    assert len(set(scores)) == 1
+
+
+def test_a_frozen_estimator_is_not_refitted():
+    model = LogisticRegression().fit(X, y)
+    rule = clone(BayesClassifier(FrozenEstimator(model), credit())).fit(X[:9], y[:9])
+    np.testing.assert_array_equal(rule.predict_proba(X), model.predict_proba(X))
+
+
+def test_a_search_over_the_rule_equals_a_search_with_the_scorer():
+    grid, loss = [1e-4, 1], credit(AMOUNT)
+    wrapped = GridSearchCV(BayesClassifier(LogisticRegression(), loss), {"estimator__C": grid}).fit(X, y)
+    scored = GridSearchCV(LogisticRegression(), {"C": grid}, scoring=loss.scorer()).fit(X, y)
+    np.testing.assert_array_equal(
+        wrapped.cv_results_["mean_test_score"], scored.cv_results_["mean_test_score"]
+    )
+    assert pickle.loads(pickle.dumps(scored)).best_params_ == {"C": 1}
+
+
+def test_losses_per_case_follow_their_rows_through_shuffled_folds():
+    p = cross_val_predict(LogisticRegression(), X, y, cv=FOLDS, method="predict_proba")[:, 0]
+    amount = AMOUNT.to_numpy()[X.index]
+    incurred = np.where(p * amount > 1 - p, y == "good", (y == "bad") * amount)
+    scores = cross_val_score(LogisticRegression(), X, y, cv=FOLDS, scoring=credit(AMOUNT).scorer())
+    np.testing.assert_allclose(scores, [-incurred[test].mean() for _, test in FOLDS.split(X)])
+
+
+@pytest.mark.parametrize(
+    ("amount", "data", "message"),
+    [
+        (AMOUNT.to_numpy(), X, "cannot follow"),
+        (AMOUNT, X.to_numpy(), "unique index"),
+        (AMOUNT, X.set_axis([0] * 150), "unique index"),
+        (AMOUNT[:100], X, "no losses for the cases"),
+    ],
+)
+def test_losses_that_could_be_paired_wrongly_are_refused(amount, data, message):
+    with pytest.raises(ValueError, match=message):
+        BayesClassifier(LogisticRegression(), credit(amount)).fit(data, y)
+    with pytest.raises(ValueError, match=message):
+        credit(amount).scorer()(LogisticRegression().fit(data, y), data, y)
+
+
+def test_weights_are_counts():
+    copies = np.arange(150) % 3
+    rows = X.index.repeat(copies)
+    weighted = BayesClassifier(LogisticRegression(tol=1e-10), credit()).fit(X, y, sample_weight=copies)
+    repeated = clone(weighted).fit(X.loc[rows], y[rows])
+    np.testing.assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X), atol=1e-6)
+    assert weighted.score(X, y, copies) == pytest.approx(repeated.score(X.loc[rows], y[rows]))
+
+
+@pytest.mark.parametrize(
+    ("labels", "weights", "message"),
+    [
+        (y.replace("bad", "Bad"), None, "'Bad'"),
+        (y.replace("bad", "good"), None, "learnt are 'good', but"),
+        (y.sort_index(), None, "order"),
+        (y, -np.ones(150), "negative"),
+        (y, AMOUNT, "order"),
+    ],
+)
+def test_a_failed_fit_leaves_nothing_fitted(labels, weights, message):
+    rule = BayesClassifier(RandomForestClassifier(2), credit())
+    with pytest.raises(ValueError, match=message):
+        rule.fit(X, labels, weights)
+    with pytest.raises(NotFittedError):
+        rule.predict(X)
+
+
+def test_the_parts_must_be_of_the_right_kind():
+    with pytest.raises(TypeError, match="LinearSVC has no predict_proba"):
+        BayesClassifier(LinearSVC(), credit()).fit(X, y)
+    with pytest.raises(TypeError, match="must be a LossMatrix"):
+        BayesClassifier(LogisticRegression(), [[0, 1], [5, 0]]).fit(X, y)
