@@ -37,8 +37,8 @@ def expected_loss(
 
     Examples
     --------
-    >>> expected_loss(LossMatrix.binary(fp=1, fn=4)).texts[0].get_text()
-    '0.2'
+    >>> [text.get_text() for text in expected_loss(LossMatrix.binary(fp=1, fn=4)).texts]
+    ['action 0', 'action 1', '0.2']
     """
     regions = loss.regions(outcome).query("chosen")
     outcome = loss.outcomes[which_outcome(outcome, loss.outcomes)]
@@ -52,7 +52,7 @@ def expected_loss(
             (thick,) = ax.plot(best, color=shade, lw=5, solid_capstyle="butt")
             if best.index.max() - best.index.min() > 0.2 * xmax:  # long enough to carry the name
                 line = thick
-        line.set_label(plain(action))
+        line.set_label(plain(action) if isinstance(action, str) else f"action {action}")
         lines.append(line)
     envelope = risk.min(axis=1)
     # A steep line may leave the top, so that the envelope is large enough to read.
@@ -60,11 +60,7 @@ def expected_loss(
     top = min(top, max(bottom + 2.5 * np.ptp(envelope), risk.min().max())) if np.ptp(envelope) else top
     margin = 0.06 * (top - bottom) or 1
     ax.set(xlim=(0, xmax), ylim=(bottom - margin, top + margin))
-    for i, t in enumerate(knots[1:-1]):
-        ax.axvline(t, color=PALETTE["grey"], ls=":", lw=1.2)
-        crowded = i % 2 and t - knots[i] < 0.13 * xmax
-        offset = (0, 22 if crowded else 8)
-        write(ax, number(t), (t, 1), PALETTE["black"], offset, xycoords=ax.get_xaxis_transform())
+    lines += [ax.axvline(t, color=PALETTE["black"], ls=":", lw=1.2, label=number(t)) for t in knots[1:-1]]
     return label_lines(lines)
 
 

@@ -199,6 +199,7 @@ def _known(terms: Iterable[str], available: pd.Index, owner: str) -> list[str]:
 
 def _penalty_axis(ax: Axes) -> None:
     """The penalty falls from left to right, so that models grow more flexible as the eye moves on."""
-    ax.set(xscale="log", xmargin=0, xinverted=True)
+    ax.set(xscale="log", xmargin=0)
+    ax.xaxis.set_inverted(True)
     ax.xaxis.set_minor_locator(NullLocator())
     ax.set_xlabel(f"{PENALTY} (weaker →)")

@@ -64,12 +64,12 @@ def roc(
     rise = stakes[1 - k] * np.sign(stakes[1 - k] - stakes[k]) * everyone["fp"] / len(happened)
     fall = everyone["mean_loss"] - nobody["mean_loss"] - rise
     point = best["fp"] / everyone["fp"], best["tp"] / everyone["tp"]
-    ax.plot(*point, "o", color=PALETTE["red"], zorder=3)
+    ax.plot(*point, "o", color=PALETTE["black"], zorder=3)
     gap, run = (abs(rise) + abs(fall)) / 5, np.array([-2, 2]) / (max(abs(rise), abs(fall)) or 1)
     for step in range(3):
         shift = step * gap / (rise**2 + fall**2 or 1)
         xs, ys = point[0] + shift * rise - run * fall, point[1] + shift * fall + run * rise
-        look: dict[str, Any] = {"color": PALETTE["grey" if step else "red"], "ls": "--", "lw": 1.2}
+        look: dict[str, Any] = {"color": PALETTE["grey" if step else "black"], "ls": "--", "lw": 1.2}
         lines += ax.plot(xs, ys, label=f"loss {number(best['mean_loss'] + step * gap)}", **look)
     return label_lines(lines)
 

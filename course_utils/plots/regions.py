@@ -19,7 +19,13 @@ CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
 
 
 def decision_regions(
-    model: Any, X: ArrayLike, y: ArrayLike | None = None, *, colors: Colors = None, ax: Axes | None = None
+    model: Any,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    labels: bool = True,
+    colors: Colors = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Shade the plane of two predictors by what a model chooses, with the cases on top.
 
@@ -31,6 +37,8 @@ def decision_regions(
         The two numeric columns that the model was fitted on.
     y : array or Series of shape (n,), optional
         The classes. Without them, no cases are drawn.
+    labels : bool, default True
+        Whether to name the regions and classes. Small panels have no room for that.
 
     Examples
     --------
@@ -53,15 +61,12 @@ def decision_regions(
     if not set(regions) <= set(cases):
         shades |= colors_for(regions, {**shades, **(colors or {})})
     ax = start(ax, *(table.columns if named else ["First predictor", "Second predictor"]))
-    _shade(ax, xs, ys, {name: chosen == name for name in regions}, shades, cases)
-    if not set(cases) <= set(regions):  # some class has no region to name its colour
-        above: dict[str, Any] = {
-            "loc": "lower center",
-            "bbox_to_anchor": (0.5, 1),
-            "borderaxespad": 0,
-            "ncols": 4,
-        }
-        ax.legend(ax.collections[-len(cases) :], map(plain, cases), markerscale=1.6, handletextpad=0, **above)
+    _shade(ax, xs, ys, {name: chosen == name for name in regions}, shades, cases, labels=labels)
+    if labels and not set(cases) <= set(regions):  # some class has no region to name its colour
+        beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
+        ax.legend(
+            ax.collections[-len(cases) :], map(plain, cases), markerscale=1.6, handletextpad=0, **beside
+        )
     ax.set(xlim=xs[[0, -1]], ylim=ys[[0, -1]])
     return ax
 
@@ -143,6 +148,7 @@ def _shade(
     shades: Mapping[Any, str],
     cases: Mapping[Any, np.ndarray],
     inside: np.ndarray | bool = True,
+    labels: bool = True,
 ) -> None:
     """Fill each region, name it in its emptiest part, and draw the cases."""
     empty = np.ones((CELLS, CELLS), dtype=bool)
@@ -155,6 +161,8 @@ def _shade(
         ax.contourf(xs, ys, smooth, [0.5, 2], colors=[shades[name]], alpha=0.16)
         if not region.all():
             ax.contour(xs, ys, smooth, [0.5], colors=[PALETTE["grey"]], linewidths=0.8)
+        if not labels:
+            continue
         shape = (1 + len(str(name)) / 4, 1)  # a label needs more room across than up
         depth = distance_transform_edt(np.pad(region & inside, 1), shape)[1:-1, 1:-1]
         room = depth if empty.all() else np.minimum(depth, distance_transform_edt(empty, shape) + depth / 4)

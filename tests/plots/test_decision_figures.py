@@ -41,7 +41,7 @@ def test_thick_lines_are_the_lower_envelope():
     np.testing.assert_allclose(thick[plots.color("accept")], [[0, 0], [0.1, 0.5]])
     np.testing.assert_allclose(thick[plots.color("refer")], [[0.1, 0.5], [0.5, 0.5]])
     np.testing.assert_allclose(thick[plots.color("reject")], [[0.5, 0.5], [1, 0]])
-    assert texts(ax) == ["0.1", "0.5", "accept", "reject", "refer", "never"]
+    assert texts(ax) == ["accept", "reject", "refer", "never", "0.1", "0.5"]
 
 
 def test_an_action_that_always_wins_has_no_threshold():
@@ -151,6 +151,8 @@ def test_regions_follow_the_model():
     assert all(filled(ax, text.get_text()).contains_point(text.xy) for text in ax.texts)
     np.testing.assert_array_equal(ax.collections[-2].get_offsets(), X[bad])
     assert [text.get_text() for text in ax.get_legend().texts] == ["bad", "good"]
+    bare = plots.decision_regions(rule, X, y, labels=False)
+    assert not bare.texts and bare.get_legend() is None
     with pytest.raises(ValueError, match="two numeric columns"):
         plots.decision_regions(rule, X.assign(age=1), y)
     with pytest.raises(ValueError, match="index"):
