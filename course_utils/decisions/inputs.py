@@ -132,8 +132,13 @@ def read_proba(proba: ArrayLike, outcomes: Labels, outcome: Hashable, classes: L
             "For one case use np.reshape(proba, (1, -1)); for a vector on one of two outcomes, pass outcome=."
         )
     if p.ndim < 2:
+        by_outcome = isinstance(proba, pd.Series) and len(proba) == 2 and set(proba.index) == set(outcomes)
+        if by_outcome and not is_numbered(outcomes):
+            raise ValueError("proba is one case's row. Keep it a DataFrame, as in proba.iloc[[0]].")
         p = p.reshape(-1)
         return np.stack([1 - p, p] if which_outcome(outcome, outcomes) else [p, 1 - p])
+    if outcome is not None:
+        encode([outcome], outcomes, "outcome")
     if isinstance(proba, pd.DataFrame):
         if classes is not None and list(classes) != list(proba.columns):
             raise ValueError(f"proba already names its columns {show(proba.columns)}. Leave out classes=.")

@@ -38,6 +38,11 @@ def read_cells(
             if isinstance(row, Mapping) and key in row:
                 cells[y, a] = row[key]
             elif by_action is not None and not isinstance(row, Mapping):
+                if np.shape(row) == (len(outcomes),):
+                    raise ValueError(
+                        f"The losses of action {show([a])} could be one per outcome or one per case. "
+                        f"Give a dictionary with the keys {show(outcomes)}."
+                    )
                 cells[y, a] = row
             else:
                 raise ValueError(
