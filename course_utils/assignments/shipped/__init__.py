@@ -1,0 +1,1 @@
+"""The tasks of the four assignments. These files hold the solutions: students, try the tasks first."""
