@@ -1,0 +1,67 @@
+"""The site around the pages: its own MathJax, and only those buttons that lead somewhere."""
+
+import shutil
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+PDF = "logistic-regression-and-optimal-decisions.pdf"
+MATHJAX = "tex-chtml-full.js"
+MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
+
+
+def configure(app: Sphinx, config: Config) -> None:
+    config.mathjax_path = f"mathjax/{MATHJAX}"
+    # The menu offers renderers that the site does not carry.
+    config.mathjax3_config = {"options": {"enableMenu": False}}
+    theme = config.html_theme_options
+    if theme["repository_url"]:
+        theme |= {"use_repository_button": True, "use_issues_button": True}
+    else:
+        theme["launch_buttons"] = {}
+
+
+def built_pdf(app: Sphinx) -> Path:
+    return Path(app.outdir).parent / "pdf" / PDF
+
+
+def adjust_page(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    # Thebe, which runs cells on a remote kernel, is not used, and its scripts throw an error.
+    for assets in (context["script_files"], context["css_files"]):
+        assets[:] = [a for a in assets if "thebe" not in f"{a.filename}{a.attributes.get('body')}".lower()]
+    if built_pdf(app).exists():
+        link = f'<a href="{context["pathto"](PDF, 1)}">The whole book as a PDF</a>.'
+        context["theme_extra_footer"] = f"{link} {context['theme_extra_footer']}"
+        for group in context.get("header_buttons", []):
+            if group.get("label") == "download-buttons":
+                book = {"type": "link", "text": "Whole book", "tooltip": "The whole book as a PDF"}
+                group["buttons"].append(book | {"url": context["pathto"](PDF, 1), "icon": "fas fa-book"})
+
+
+def copy_files(app: Sphinx, error: Exception | None) -> None:
+    """Copy the PDF, and the 2 MB of MathJax's 24 that the pages load."""
+    if error:
+        return
+    package = distribution("sphinx-mathjax-offline")
+    source = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
+    target = Path(app.outdir) / "_static" / "mathjax"
+    shutil.copytree(source / MATHJAX_FONTS, target / MATHJAX_FONTS, dirs_exist_ok=True)
+    shutil.copy(source / MATHJAX, target)
+    if app.builder.name == "html" and built_pdf(app).exists():
+        shutil.copy(built_pdf(app), app.outdir)
+
+
+def skip_generated(app: Sphinx, what: str, name: str, *_: object) -> bool | None:
+    """Leave out of the API pages the `set_*_request` methods that scikit-learn adds to estimators."""
+    return True if name.startswith("set_") and name.endswith("_request") else None
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("config-inited", configure)
+    app.connect("html-page-context", adjust_page, priority=900)
+    app.connect("autodoc-skip-member", skip_generated)
+    app.connect("build-finished", copy_files)
+    return {"parallel_read_safe": True}

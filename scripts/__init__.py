@@ -1,0 +1,1 @@
+"""Tools that build, check and publish the book. The Makefile runs them."""
