@@ -209,7 +209,7 @@ def proximal_gradient(X: np.ndarray, y: ArrayLike, *, lam: float, steps: int) ->
     --------
     >>> X, y = add_intercept([-1, 0, 1, 2]), [0, 1, 0, 1]
     >>> proximal_gradient(X, y, lam=0.5, steps=100).beta.round(3)
-    array([-0.206,  0.412])
+    array([-0.206,  0.411])
     """
     lasso, betas = _strengths(X, lam), [_start(X)]
     rate = 4 / np.linalg.norm(X, 2) ** 2  # 1 / the greatest curvature, as p (1 - p) <= 1/4
@@ -226,7 +226,7 @@ def coordinate_descent(X: np.ndarray, y: ArrayLike, *, lam: float, sweeps: int) 
     --------
     >>> X, y = add_intercept([-1, 0, 1, 2]), [0, 1, 0, 1]
     >>> coordinate_descent(X, y, lam=0.5, sweeps=30).beta.round(3)
-    array([-0.206,  0.412])
+    array([-0.206,  0.411])
     """
     X, lasso, betas = np.asarray(X), _strengths(X, lam), [_start(X)]
     curvature = (X**2).sum(axis=0) / 4  # the most that it can be along each coefficient

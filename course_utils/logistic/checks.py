@@ -45,7 +45,9 @@ def check_finite(X: Matrix, names: Sequence[Hashable]) -> None:
             ~np.isfinite(np.ones(X.shape[0], X.dtype) @ X)
         )  # one fast pass, and no copy
     values = (X[:, [j]].data if sparse.issparse(X) else X[:, j] for j in suspects)
-    faults = ((names[j], missing_fault(~np.isfinite(v))) for j, v in zip(suspects.tolist(), values, strict=True))
+    faults = (
+        (names[j], missing_fault(~np.isfinite(v))) for j, v in zip(suspects.tolist(), values, strict=True)
+    )
     raise_faults([(name, fault) for name, fault in faults if fault])
 
 

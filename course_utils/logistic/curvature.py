@@ -43,7 +43,7 @@ class StoredHessian:
     def __init__(self, problem: Problem, point: Point, keep: np.ndarray, stride: int) -> None:
         self.index = positions(problem, keep)
         self.H = problem.hessian(point.z, keep, stride)
-        self.cost = costs(problem, len(keep), stride)[0]
+        self.cost = max(costs(problem, len(keep), stride)[0], problem.least_hessian_cost)
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
         return self.H @ v
@@ -91,10 +91,10 @@ class ImplicitHessian:
         self.diagonal = (h.sum(axis=1, keepdims=True) * np.insert(variance, 0, 1, axis=1)).ravel()
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
-        v, product = v.reshape(self.mean.shape), np.zeros(self.mean.shape)
-        for rows, X in self.design.blocks():
-            product += column_sums(X, self.design.w[rows] * probability_change(self.p[:, rows], scores(X, v)))
-        return product.ravel()
+        v, w = v.reshape(self.mean.shape), self.design.w
+        return self.design.total(
+            lambda rows, X: column_sums(X, w[rows] * probability_change(self.p[:, rows], scores(X, v)))
+        ).ravel()
 
     def solve(self, free: np.ndarray, b: np.ndarray, l2: np.ndarray, damping: float) -> np.ndarray:
         """Solve by conjugate gradients, until the residual is ``accuracy`` times that of the first call."""

@@ -15,10 +15,9 @@ from .data import Data, aligned, check_number, prepare, row_labels
 from .design import scores
 from .errors import listing
 from .likelihood import class_probabilities, loss_and_residual
-from .model import TOL
 from .objective import Problem
-from .path import MAX_ITER, PATIENCE, LogisticPath, choose_lams, fit_penalised, path_of
-from .threads import one_thread
+from .path import PATIENCE, LogisticPath, choose_lams, fit_penalised, path_of
+from .threads import one_blas_thread
 
 
 class LogisticModelCV(FittedModel):
@@ -101,7 +100,7 @@ class LogisticModelCV(FittedModel):
         folds = self._folds(
             data, None if groups is None else np.asarray(aligned(groups, "groups", index, len(data.kept)))
         )
-        with one_thread():
+        with one_blas_thread():
             problem = self._problem(data, slice(None))
             lams = choose_lams(problem, self.lams, self.l1_ratio)
             if lams[-1] == 0:
@@ -121,7 +120,7 @@ class LogisticModelCV(FittedModel):
             lam_min, lam_1se = float(lams[best]), float(lams[np.argmax(mean <= mean[best] + std_err[best])])
             lam = lam_min if self.rule == "min" else lam_1se
             betas = path_of(problem, lams, self.l1_ratio)
-            beta, loss, self.n_iter_ = fit_penalised(problem, lam, self.l1_ratio, TOL, MAX_ITER)
+            beta, loss, self.n_iter_ = fit_penalised(problem, lam, self.l1_ratio)
         self._store(data, problem, beta, loss, None, self.l1_ratio)
         self.lam_, self.lam_min_, self.lam_1se_ = lam, lam_min, lam_1se
         self.path_ = LogisticPath(lams, betas[:, :, 1:], betas[:, :, 0], self.terms_, self.classes_)

@@ -4,12 +4,14 @@ Coefficients are an array ``beta`` with a row per row of scores. Column 0 is the
 ones is never stored.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from .threads import shared_sum
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 
@@ -40,16 +42,35 @@ class Design:
     w: np.ndarray
     shift: np.ndarray | None = None
 
-    def blocks(self) -> Iterator[tuple[slice, Matrix]]:
-        """Yield each block of rows in double precision, with its position."""
+    def total(self, f: Callable[[slice, Matrix], Any]) -> Any:
+        """The sum of ``f(rows, block)`` over the blocks, each in double precision."""
         n, d = self.X.shape
         if sparse.issparse(self.X):
-            yield slice(None), self.X
-            return
+            return f(slice(None), self.X)
         height = max(BLOCK_SIZE // max(d, 1), 256)
-        for start in range(0, n, height):
+
+        def of_block(start: int) -> Any:
             rows = slice(start, start + height)
-            yield rows, np.asarray(self.X[rows], float) if self.shift is None else self.X[rows] - self.shift
+            return f(
+                rows, np.asarray(self.X[rows], float) if self.shift is None else self.X[rows] - self.shift
+            )
+
+        return shared_sum(of_block, range(0, n, height))
+
+    def per_row(self, f: Callable[[slice, Matrix], np.ndarray], height: int) -> np.ndarray:
+        """The arrays ``f(rows, block)``, with ``height`` rows and a column per case, side by side."""
+        result = np.empty((height, len(self.w)))
+
+        def fill(rows: slice, X: Matrix) -> int:
+            result[:, rows] = f(rows, X)
+            return 0
+
+        self.total(fill)
+        return result
+
+    def sums(self, r: np.ndarray) -> np.ndarray:
+        """r [1 X]."""
+        return self.total(lambda rows, X: column_sums(X, r[:, rows]))
 
     def shifted(self, shift: np.ndarray) -> "Design":
         """Subtract ``shift`` from the columns."""
@@ -71,20 +92,21 @@ class Design:
 
     def moments(self, h: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of each column, under each row of weights ``h``."""
-        sums = sum(np.array([h[:, rows] @ X, h[:, rows] @ (X * X)]) for rows, X in self.blocks())
+        sums = self.total(lambda rows, X: np.array([h[:, rows] @ X, h[:, rows] @ (X * X)]))
         mean, square = sums / h.sum(axis=1, keepdims=True)
         return mean, np.maximum(square - mean**2, 0)
 
     def gram(self, h: np.ndarray) -> np.ndarray:
         """[1 X]' diag(w h) [1 X]."""
-        root = np.sqrt(self.w * h)
-        G = np.zeros((self.X.shape[1] + 1,) * 2)
-        for rows, X in self.blocks():
-            A = X * root[rows, None]
-            G[1:, 1:] += dense(A.T @ A)  # a matrix times itself takes half the work
-            G[0, 1:] += root[rows] @ A
-        G[0, 0], G[1:, 0] = root @ root, G[0, 1:]
-        return G
+
+        def of_block(rows: slice, X: Matrix) -> np.ndarray:
+            root = np.sqrt(self.w[rows] * h[rows])
+            A, G = X * root[:, None], np.empty((X.shape[1] + 1,) * 2)
+            G[0, 0], G[1:, 1:] = root @ root, dense(A.T @ A)  # a matrix times itself takes half the work
+            G[0, 1:] = G[1:, 0] = root @ A
+            return G
+
+        return self.total(of_block)
 
 
 def measure(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

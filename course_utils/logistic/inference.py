@@ -1,12 +1,13 @@
 """Standard errors and intervals, by the delta method on the covariance of the coefficients."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp, ndtr, ndtri
 
-from .design import Design, Matrix, column_sums, scores
+from .design import Design, Matrix, scores
 from .encoding import Encoding
 from .likelihood import class_probabilities, probability_change, sigmoid, softmax
 
@@ -77,26 +78,22 @@ def _shifted(fit: Fit, X: Matrix, w: np.ndarray) -> Design:
 def probability_interval(fit: Fit, X: Matrix, k: int, level: float) -> dict[str, np.ndarray]:
     """P(class k) with an interval, which is built for its log-odds and so stays between 0 and 1."""
     assert fit.covariance is not None
-    values, vectors = np.linalg.eigh(fit.covariance / np.outer(*[size := _sizes(fit.covariance)] * 2))
-    root = (size[:, None] * vectors * np.sqrt(np.maximum(values, 0)))[:, values > 0].T.reshape(
-        -1, *fit.beta.shape
-    )
-    log_odds, variance = np.empty((2, X.shape[0]))
-    for rows, block in _shifted(fit, X, np.ones(X.shape[0])).blocks():
-        z = scores(block, fit.beta)
+    classes, width = fit.beta.shape
+    # The first class's coefficients are fixed at zero, and add no variance.
+    covariance = fit.covariance.reshape(classes, width, classes, width)
+
+    def of_block(_: slice, X: Matrix) -> np.ndarray:
+        z, variance = scores(X, fit.beta), 0
         others = np.delete(z, k, axis=0)
-        log_odds[rows] = z[k] - logsumexp(others, axis=0)
         slope = np.insert(-softmax(others, axis=0), k, 1, axis=0)  # of the log-odds, by each score
-        # The first class's coefficients are fixed, and add no variance.
-        variance[rows] = (sum(slope[j] * scores(block, root[:, j]) for j in range(1, len(z))) ** 2).sum(
-            axis=0
-        )
-    reach = critical_value(level) * np.sqrt(variance)
+        for a, b in product(range(1, classes), repeat=2):
+            half = scores(X, covariance[a, :, b])
+            variance += slope[a] * slope[b] * (half[0] + (X * half[1:].T).sum(axis=1))
+        return np.array([z[k] - logsumexp(others, axis=0), variance])
+
+    log_odds, variance = _shifted(fit, X, np.ones(X.shape[0])).per_row(of_block, 2)
+    reach = critical_value(level) * np.sqrt(np.maximum(variance, 0))
     return {"p": sigmoid(log_odds), "ci_low": sigmoid(log_odds - reach), "ci_high": sigmoid(log_odds + reach)}
-
-
-def _sizes(covariance: np.ndarray) -> np.ndarray:
-    return np.where(covariance.diagonal() > 0, np.sqrt(covariance.diagonal()), 1)
 
 
 def average_effects(
@@ -104,13 +101,11 @@ def average_effects(
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Average marginal effects, a row per class and a column per term, with their standard errors and names."""
     design, beta, classes = _shifted(fit, X, w / w.sum()), fit.beta, len(fit.beta)
-    z = np.hstack([scores(block, beta) for _, block in design.blocks()])
+    z = design.per_row(lambda _, X: scores(X, beta), classes)
     p, unit = class_probabilities(z), np.eye(classes)[:, :, None]
 
     def average(r: np.ndarray) -> np.ndarray:  # the mean of r[..., i] * [1, x_i]
-        flat = r.reshape(-1, len(w)) * design.w
-        sums = sum(column_sums(block, flat[:, rows]) for rows, block in design.blocks())
-        return np.reshape(sums, (*r.shape[:-1], -1))
+        return design.sums(r.reshape(-1, len(w)) * design.w).reshape(*r.shape[:-1], -1)
 
     def sensitivity(p: np.ndarray) -> np.ndarray:  # [k, l, i]: the derivative of p_k by z_l
         return np.array([probability_change(p, dz) for dz in unit])
@@ -120,7 +115,7 @@ def average_effects(
         part = np.zeros(beta.shape)
         part[:, 1:][:, span] = beta[:, 1:][:, span]
         part[:, 0] = -beta[:, 1:][:, span] @ (values := values - fit.shift[1:][span])
-        q = class_probabilities(z - np.hstack([scores(block, part) for _, block in design.blocks()]))
+        q = class_probabilities(z - design.per_row(lambda _, X: scores(X, part), classes))
         jacobian = average(sensitivity(q))
         jacobian[..., 1:][..., span] = jacobian[..., :1] * values
         return q @ design.w, jacobian

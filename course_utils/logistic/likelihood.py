@@ -61,7 +61,9 @@ def loss_and_residual(z: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndar
     own = y.astype(np.intp) * len(y) + np.arange(len(y))  # positions in the flattened scores
     against = z - z.take(own)
     excess = against.max(axis=0)
-    excess *= excess > LARGEST_EXPONENT  # there the case's own class is negligible, and the rest can be rescaled
+    excess *= (
+        excess > LARGEST_EXPONENT
+    )  # there the case's own class is negligible, and the rest can be rescaled
     odds = np.exp(against - excess)
     odds.put(own, 0)
     total = odds.sum(axis=0)

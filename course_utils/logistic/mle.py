@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from .curvature import MOST_COEFFICIENTS
-from .design import column_sums
+from .design import scores
 from .diagnosis import check_collinearity, check_separation, optimum_is_certain
 from .encoding import Encoding
 from .errors import ConvergenceError
@@ -32,14 +32,18 @@ class Estimate(NamedTuple):
 class FirthProblem(Problem):
     """The log-loss less half the log-determinant of its Hessian, for two classes."""
 
+    least_hessian_cost = (
+        15.0  # ``hessian`` is not exact, so what the solver has learnt on top of it is worth keeping
+    )
+
     def leverage(self, z: np.ndarray) -> tuple[np.ndarray, float]:
         """The diagonal of the hat matrix, and log det H."""
         p, on = class_probabilities(z), self.movable[0]
         factor = np.linalg.cholesky(super().hessian(z, np.arange(len(on)))[np.ix_(on, on)])
         root = np.zeros((len(factor), len(on)))
         root[:, on] = linalg.solve_triangular(factor, np.eye(len(factor)), lower=True)
-        squares = [((X @ root[:, 1:].T + root[:, 0]) ** 2).sum(axis=1) for _, X in self.design.blocks()]
-        return self.design.w * p[0] * p[1] * np.concatenate(squares), 2 * np.log(factor.diagonal()).sum()
+        inverse = self.design.per_row(lambda _, X: (scores(X, root) ** 2).sum(axis=0), 1)[0]  # x' H^-1 x
+        return self.design.w * p[0] * p[1] * inverse, 2 * np.log(factor.diagonal()).sum()
 
     def evaluate(self, beta: np.ndarray) -> Point:
         point = super().evaluate(beta)
@@ -47,8 +51,7 @@ class FirthProblem(Problem):
             leverage, log_det = self.leverage(point.z)
         except np.linalg.LinAlgError:  # so far out that the determinant is zero
             return point._replace(loss=np.inf)
-        r = leverage * (class_probabilities(point.z)[1:] - 0.5)
-        pull = sum(column_sums(X, r[:, rows]) for rows, X in self.design.blocks())
+        pull = self.design.sums(leverage * (class_probabilities(point.z)[1:] - 0.5))
         # By Hadamard's inequality this constant keeps the objective positive, whatever the units.
         ceiling = 2 * np.log(self.norm[self.movable]).sum()
         return point._replace(loss=point.loss + (ceiling - log_det) / 2, gradient=point.gradient + pull)
@@ -60,7 +63,7 @@ class FirthProblem(Problem):
 
 
 def fit_unpenalised(
-    problem: Problem, encoding: Encoding, *, firth: bool, tol: float, max_iter: int
+    problem: Problem, encoding: Encoding, *, firth: bool, tol: float | None, max_iter: int
 ) -> Estimate:
     """Find the estimate, or say why there is none."""
     n, d = problem.design.X.shape
@@ -74,24 +77,26 @@ def fit_unpenalised(
         )
     solver = Solver(FirthProblem(**vars(problem)) if firth else problem)
 
-    def solve(tol: float, steps: int) -> tuple[Point, np.ndarray]:
-        beta = solver.minimise(problem.penalty(0, 0), problem.base_rate(), tol, steps).beta
-        point = problem.evaluate(beta)
-        return point, problem.hessian(point.z, columns)[np.ix_(on, on)]
+    penalty = problem.penalty(0, 0)
+
+    def solve(tol: float, max_iter: int) -> tuple[Point, np.ndarray, int]:
+        solution = solver.minimise(penalty, solver.start(penalty), tol, max_iter)
+        point = problem.evaluate(solution.beta)
+        return point, problem.hessian(point.z, columns)[np.ix_(on, on)], solution.steps
 
     certain = False
     if not firth:
         with suppress(ConvergenceError):
-            point, H = solve(min(tol, TOL), min(max_iter, USUAL_STEPS + int(np.sqrt(on.sum()))))
+            point, H, steps = solve(min(tol or 1, TOL), min(max_iter, USUAL_STEPS + int(np.sqrt(on.sum()))))
             certain = optimum_is_certain(problem, point, H)
     if not certain:
         check_collinearity(problem, encoding)
         if not firth:
             check_separation(problem, encoding)
         solver.H, solver.must_store = None, True
-        point, H = solve(min(tol, TOL**1.25), max_iter)
+        point, H, steps = solve(min(tol or 1, TOL**1.25), max_iter)
 
     estimated = per_class(problem.movable).ravel()
     covariance = np.zeros((len(estimated),) * 2)
     covariance[np.ix_(estimated, estimated)] = linalg.cho_solve(linalg.cho_factor(H), np.eye(len(H)))
-    return Estimate(point.beta, point.loss, covariance, solver.n_iter)
+    return Estimate(point.beta, point.loss, covariance, steps)

@@ -15,9 +15,7 @@ from .errors import listing
 from .mle import fit_unpenalised
 from .objective import Problem
 from .path import MAX_ITER, fit_penalised
-from .threads import one_thread
-
-TOL = 1e-10
+from .threads import one_blas_thread
 
 
 class LogisticModel(FittedModel):
@@ -43,9 +41,10 @@ class LogisticModel(FittedModel):
     fit_intercept : bool
     firth : bool
         Use Firth's estimate, which is finite even under separation. For two classes and ``lam=0``.
-    tol : float
-        Stop when the objective is estimated to be within this fraction of its minimum. A fit without a
-        penalty goes on to at least 1e-14, for the sake of its standard errors.
+    tol : float, optional
+        The last step is the one that finds the objective within this fraction of its minimum. By default 1e-14
+        for up to 10,000 entries in ``X``, rising to 1e-8 for ten million. A fit without a penalty always goes on
+        to 1e-14, for the sake of its standard errors.
     max_iter : int
         The most Newton steps to take at one lambda.
 
@@ -87,7 +86,7 @@ class LogisticModel(FittedModel):
         standardize: bool = True,
         fit_intercept: bool = True,
         firth: bool = False,
-        tol: float = TOL,
+        tol: float | None = None,
         max_iter: int = MAX_ITER,
     ) -> None:
         self.lam = lam
@@ -120,13 +119,14 @@ class LogisticModel(FittedModel):
         self._forget()
         check_number("lam", self.lam, 0)
         check_number("l1_ratio", self.l1_ratio, 0, 1)
-        check_number("tol", self.tol, 1e-20, 1)
+        if self.tol is not None:
+            check_number("tol", self.tol, 1e-20, 1)
         check_number("max_iter", self.max_iter, 1)
         penalised, max_iter, covariance = self.lam > 0, int(self.max_iter), None
         data = prepare(X, y, sample_weight, penalised)
         if self.firth and (penalised or len(data.classes) > 2):
             raise ValueError("firth=True needs two classes and lam=0. Otherwise use lam > 0 alone.")
-        with one_thread():
+        with one_blas_thread():
             problem = Problem.of(
                 data.X,
                 data.y,

@@ -1,7 +1,7 @@
 """What is minimised: the weighted log-loss of a design matrix, plus a penalty."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Problem:
     norm: np.ndarray  # the length of the coefficient's column
     movable: np.ndarray  # the other coefficients stay at 0
     shift: np.ndarray  # what was subtracted from the coefficient's column
+    least_hessian_cost: ClassVar[float] = 0.0  # in passes over X
 
     @classmethod
     def of(
@@ -87,19 +88,22 @@ class Problem:
     def evaluate(self, beta: np.ndarray) -> Point:
         """The loss and its gradient, in one pass over X."""
         z = np.empty((len(beta), len(self.y)))
-        loss, gradient = 0.0, np.zeros(beta.shape)
-        for rows, X in self.design.blocks():
-            z[:, rows] = scores(X, beta)
+
+        def of_block(rows: slice, X: Matrix) -> np.ndarray:
+            z[:, rows], w = scores(X, beta), self.design.w[rows]
             losses, residual = loss_and_residual(z[:, rows], self.y[rows])
-            w = self.design.w[rows]
-            loss += w @ losses
-            gradient += column_sums(X, w * residual)
-        return Point(beta, z, loss, gradient)
+            return np.concatenate([[w @ losses], column_sums(X, w * residual).ravel()])
+
+        sums = self.design.total(of_block)
+        return Point(beta, z, sums[0], sums[1:].reshape(beta.shape))
 
     def gradient(self, z: np.ndarray) -> np.ndarray:
         """The gradient alone, where the scores are already known."""
-        r = self.design.w * loss_and_residual(z, self.y)[1]
-        return np.sum([column_sums(X, r[:, rows]) for rows, X in self.design.blocks()], axis=0)
+        return self.design.sums(self.design.w * loss_and_residual(z, self.y)[1])
+
+    def every(self, stride: int) -> Self:
+        """The same problem on every ``stride``-th row."""
+        return replace(self, design=self.design.every(stride), y=self.y[::stride])
 
     def hessian(self, z: np.ndarray, keep: np.ndarray, stride: int = 1) -> np.ndarray:
         """The Hessian by ``beta[:, keep].ravel()``, from every ``stride``-th row."""

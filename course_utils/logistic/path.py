@@ -12,8 +12,9 @@ from .data import check_number, prepare
 from .encoding import Encoding
 from .mle import fit_unpenalised
 from .objective import Problem
+from .screening import Screen
 from .solver import Solver
-from .threads import one_thread
+from .threads import one_blas_thread
 
 PATH_TOL = 5e-8
 MAX_ITER = 200
@@ -42,21 +43,17 @@ class LogisticPath:
     classes: np.ndarray
 
 
-def pull(problem: Problem, gradient: np.ndarray) -> np.ndarray:
-    """For each column, the L1 strength below which its gradient would move it off zero."""
-    return (np.abs(gradient[:, 1:]) * problem.movable[:, 1:] / problem.scale[:, 1:]).max(axis=0)
-
-
-def pull_at_zero(problem: Problem) -> np.ndarray:
-    """The pull on each column when all slopes are zero. The largest is the lasso's largest useful lambda."""
-    return pull(problem, problem.evaluate(problem.base_rate()).gradient)
+def largest_useful_lam(problem: Problem) -> float:
+    """The lambda above which the lasso has no slopes: the steepest gradient at the base rate."""
+    gradient = problem.evaluate(problem.base_rate()).gradient * problem.movable
+    return float((np.abs(gradient[:, 1:]) / problem.scale[:, 1:]).max())
 
 
 def choose_lams(problem: Problem, lams: ArrayLike | None, l1_ratio: float) -> np.ndarray:
     """The user's lambdas in falling order, or 100 from where the slopes vanish (for ridge, nearly so)."""
     if lams is None:
         n, d = problem.design.X.shape
-        largest = pull_at_zero(problem).max() or 1.0
+        largest = largest_useful_lam(problem) or 1.0
         return np.geomspace(largest / max(l1_ratio, 0.01), largest * (1e-4 if n > d else 1e-2), 100)
     lams = np.asarray(lams, dtype=float)
     if lams.ndim != 1 or not lams.size or not (np.isfinite(lams) & (lams >= 0)).all():
@@ -79,51 +76,32 @@ def extrapolate(betas: list[np.ndarray], lams: np.ndarray, lasso: bool) -> np.nd
 
 def follow(
     problem: Problem, lams: np.ndarray, l1_ratio: float, tol: float = PATH_TOL, max_iter: int = MAX_ITER
-) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield the optimum at each lambda, and the number of steps that it took.
-
-    With many columns the lasso leaves most at zero. So it is solved on a working set, the columns whose gradient
-    is close to moving them, and the answer stands once the gradient of every other column confirms it.
-    """
-    betas, solver = [problem.base_rate()], Solver(problem)
-    screening = l1_ratio > 0 and not solver.tall
-    pulls = pull_at_zero(problem) if l1_ratio > 0 else np.array(np.inf)
-    largest, working = pulls.max(), np.full(problem.scale.shape[1], not screening)
-    keep: Any = slice(None)
+) -> Iterator[tuple[np.ndarray, float, int]]:
+    """Yield the optimum at each lambda, its loss, and the number of steps that it took."""
+    solver = Solver(problem)
+    minimise = solver.minimise if solver.tall or l1_ratio == 0 else Screen(problem).minimise
+    betas: list[np.ndarray] = []
     for i, lam in enumerate(lams):
-        beta, l1, steps = extrapolate(betas, lams[: i + 1], l1_ratio > 0), lam * l1_ratio, 0
-        near = 0.97 * l1
-        while l1 < largest * (1 - 1e-12):  # otherwise the base rate is the answer
-            if screening and (pulls[~working[1:]] > near).any():
-                working = np.append(True, pulls > 0.8 * l1) | beta.any(axis=0)
-                keep = np.flatnonzero(working)
-                solver = Solver(problem.columns(keep))
-            before = solver.n_iter
-            start = np.ascontiguousarray(beta[:, keep])
-            solution = solver.minimise(solver.problem.penalty(lam, l1_ratio), start, tol, max_iter)
-            beta, steps, near = np.zeros(beta.shape), steps + solver.n_iter - before, l1
-            beta[:, keep] = solution.beta
-            if screening:
-                pulls = pull(problem, problem.gradient(solution.point.z))
-            if not screening or not (pulls[~working[1:]] > l1).any():
-                break
-        betas = [betas[-1], beta]
-        yield beta, steps
+        # A hair more L1 penalty, so that at the largest useful lambda rounding cannot let a slope in.
+        penalty = problem.penalty(lam * (1 + 1e-12 * l1_ratio), l1_ratio)
+        start = extrapolate(betas, lams[: i + 1], l1_ratio > 0) if betas else solver.start(penalty)
+        beta, loss, steps, _ = minimise(penalty, start, tol, max_iter)
+        betas = [*betas[-1:], beta]
+        yield beta, loss, steps
 
 
 def fit_penalised(
-    problem: Problem, lam: float, l1_ratio: float, tol: float, max_iter: int
+    problem: Problem, lam: float, l1_ratio: float, tol: float | None = None, max_iter: int = MAX_ITER
 ) -> tuple[np.ndarray, float, int]:
-    """The optimum at one lambda, its loss and the steps taken.
-
-    A wide lasso gets there by halving lambda, which keeps the working set small.
-    """
+    """The same at one lambda. A wide lasso gets there by halving lambda, which keeps its working set small."""
     lams = np.array([lam], dtype=float)
+    if tol is None:  # more digits are all but free on small data
+        tol = float(np.clip(1e-22 * float(problem.design.X.size * len(problem.scale)) ** 2, 1e-14, 1e-8))
     if l1_ratio > 0 and not Solver(problem).tall:
-        halvings = np.log2(max(pull_at_zero(problem).max() / (lam * max(l1_ratio, 0.01)), 1))
+        halvings = np.log2(max(largest_useful_lam(problem) / (lam * max(l1_ratio, 0.01)), 1))
         lams = lam * 2.0 ** np.arange(int(halvings), -1, -1)
-    betas, steps = zip(*follow(problem, lams, l1_ratio, tol, max_iter), strict=True)
-    return betas[-1], problem.evaluate(betas[-1]).loss, max(sum(steps), 1)
+    betas, losses, steps = zip(*follow(problem, lams, l1_ratio, tol, max_iter), strict=True)
+    return betas[-1], losses[-1], sum(steps)
 
 
 def path_of(problem: Problem, lams: np.ndarray, l1_ratio: float, progress: bool = False) -> np.ndarray:
@@ -131,8 +109,8 @@ def path_of(problem: Problem, lams: np.ndarray, l1_ratio: float, progress: bool 
     fits = follow(problem, lams, l1_ratio)
     if progress:
         fits = iter(tqdm(fits, "Path", len(lams), leave=False, delay=PATIENCE))
-    with one_thread():
-        betas = np.reshape([beta for beta, _ in fits], (len(lams), *problem.scale.shape))
+    with one_blas_thread():
+        betas = np.reshape([beta for beta, *_ in fits], (len(lams), *problem.scale.shape))
     return problem.reported(betas, l1_ratio)
 
 
@@ -169,11 +147,11 @@ def logistic_path(
     >>> X, y = load_breast_cancer(return_X_y=True)
     >>> path = logistic_path(X, y, [1000, 100, 10], l1_ratio=1)
     >>> (path.coef != 0).sum(axis=(1, 2))
-    array([0, 3, 8])
+    array([0, 2, 8])
     """
     check_number("l1_ratio", l1_ratio, 0, 1)
     data = prepare(X, y, sample_weight, penalised=True)
-    with one_thread():
+    with one_blas_thread():
         problem = Problem.of(data.X, data.y, data.w, penalised=True, standardize=standardize, intercept=True)
         lams = choose_lams(problem, lams, l1_ratio)
         betas = np.zeros((len(lams), *problem.scale.shape))
@@ -188,6 +166,6 @@ def _without_penalty(X: Any, y: ArrayLike, sample_weight: ArrayLike | None, enco
     """The maximum-likelihood fit, with zeros for the reference levels that ``encoding`` keeps."""
     data = prepare(X, y, sample_weight, penalised=False)
     problem = Problem.of(data.X, data.y, data.w, penalised=False, standardize=False, intercept=True)
-    beta = fit_unpenalised(problem, data.encoding, firth=False, tol=PATH_TOL, max_iter=MAX_ITER).beta
+    beta = fit_unpenalised(problem, data.encoding, firth=False, tol=None, max_iter=MAX_ITER).beta
     places = [1 + span.start - j for j, span in enumerate(encoding.references())]
     return np.insert(problem.reported(beta, 0), places, 0, axis=1)

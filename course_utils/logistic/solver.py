@@ -4,6 +4,7 @@ Forming a Hessian costs many passes over X. So the solver forms one from a sampl
 plenty, keeps it for as long as it gives fast progress, and does without where it would be very large.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,19 @@ DEAR = 40  # passes over X: a Hessian that would cost more is left implicit
 
 
 class Solution(NamedTuple):
-    """The optimum, and the last point evaluated, which is one negligible step short of it."""
+    """The optimum and its loss, the steps taken, and the scores, which may be one negligible step behind."""
 
     beta: np.ndarray
-    point: Point
+    loss: float
+    steps: int
+    z: np.ndarray
+
+
+def largest_change(old: np.ndarray, new: np.ndarray) -> float:
+    """The most that any log-odds against the first class has moved; for large ones, in proportion."""
+    if len(old) > 1:
+        old, new = old - old[0], new - new[0]
+    return (np.abs(new - old) / (1 + np.abs(old))).max()
 
 
 class Solver:
@@ -35,28 +45,46 @@ class Solver:
         self.H: Curvature | None = None
         self.age = 0  # steps since H was formed
         self.must_store = False
-        self.n_iter = 0
 
+    def start(self, penalty: Penalty) -> np.ndarray:
+        """The base rate, or with very many rows a rough fit to a sample, kept finite by a little ridge."""
+        beta = self.problem.base_rate()
+        if self.stride >= 8 and not penalty.l1.any():
+            ridge = penalty._replace(
+                l2=penalty.l2 + self.problem.norm**2 * self.stride / self.problem.norm[0, 0] ** 2
+            )
+            with suppress(ConvergenceError):
+                beta = Solver(self.problem.every(self.stride)).minimise(ridge, beta, 1e-3, 20).beta
+        return beta
+
+    @np.errstate(over="ignore", invalid="ignore")  # a step that overflows fails the line search
     def minimise(self, penalty: Penalty, start: np.ndarray, tol: float, max_iter: int) -> Solution:
         """Step from ``start`` until less than the fraction ``tol`` of the objective is left to gain."""
         point, previous = self.problem.evaluate(start), np.inf
-        for _ in range(max_iter):
-            self.n_iter += 1
+        for steps in range(1, max_iter + 1):
             objective = point.loss + penalty(point.beta)
             step, slope, decrement = self.propose(point, penalty, min(previous / objective, 1))
-            # A rare level or a far outlier can have a long way to go for little gain, so the step counts too.
-            settled = (
-                np.abs(step * self.problem.norm).max() <= 1e3 * tol**0.5 or decrement <= 1e-19 * objective
-            )
-            if decrement <= 2 * tol * objective and settled:
-                return Solution(point.beta + step, point)
+            # A rare level or a far outlier can have a long way to go for little gain, so the scores must have
+            # settled too. Usually a bound on their change shows that, and saves a pass.
+            close, still = decrement <= 2 * tol * objective, 100 * tol**0.5
+            if close and np.abs(step * self.problem.norm).max() <= 10 * still:
+                return Solution(point.beta + step, point.loss + np.vdot(point.gradient, step), steps, point.z)
             new = self.line_search(point, step, penalty, objective, float(np.vdot(slope, step)))
+            if close and new and largest_change(point.z, new.z) <= still:
+                return Solution(new.beta, new.loss, steps, new.z)
+            if new is None and self.exact:
+                break
             self.review(point, new, slow=decrement > FAST * previous)
             point, previous = new or point, decrement
         raise ConvergenceError(
-            f"The solver had not reached the optimum after {max_iter} steps. Raise max_iter, or make the problem "
-            "easier with a larger lam or without columns that nearly repeat others."
+            f"The solver did not reach the optimum within max_iter={max_iter} steps. Raise that, or make the "
+            "problem easier with a larger lam or without columns that nearly repeat others."
         )
+
+    @property
+    def exact(self) -> bool:
+        """Whether the Hessian is new and from all the rows."""
+        return self.age == 0 and self.stride == 1
 
     def propose(self, point: Point, penalty: Penalty, gap: float) -> tuple[np.ndarray, np.ndarray, float]:
         """The Newton step, the slope of the objective and the decrement."""
@@ -104,21 +132,25 @@ class Solver:
         self, point: Point, step: np.ndarray, penalty: Penalty, objective: float, slope: float
     ) -> Point | None:
         """Halve the step until the objective falls. A rough Hessian gets few tries: better to replace it."""
-        for halvings in range(60 if self.age == 0 and self.stride == 1 else 3):
-            length = 0.5**halvings
+        size = np.abs(point.beta * self.problem.norm).max() + 10 * self.problem.norm[0, 0]
+        length, rounding = 1.0, min(1e-14 * (objective + size), 1e-9 * objective)
+        for _ in range(60 if self.exact else 3):
             new = self.problem.evaluate(point.beta + length * step)
-            rounding = 1e-14 * (objective + np.vdot(np.abs(new.beta), self.problem.norm))
-            if new.loss + penalty(new.beta) <= objective + 1e-2 * length * slope + min(
-                rounding, 1e-9 * objective
-            ):
+            if new.loss + penalty(new.beta) <= objective + 1e-2 * length * slope + rounding:
                 return new
+            # Where probabilities are all but 0 or 1 there is no curvature, and the step can be astronomical.
+            length = min(length / 2, size / np.abs(step * self.problem.norm).max())
         return None
 
     def review(self, old: Point, new: Point | None, slow: bool) -> None:
         """Update the Hessian after a step, or drop it if a new one would pay for itself."""
         assert self.H is not None
         self.age += 1
-        if new is not None and self.H.cost >= 1 / self.stride and not (slow and self.age >= self.H.cost):
+        if (
+            new is not None
+            and self.H.cost >= 1 / self.stride
+            and not (slow and self.age >= 1.5 * self.H.cost)
+        ):
             self.H.learn(old, new)
             return
         self.H = None
