@@ -23,8 +23,9 @@ import sys
 REPOSITORY = "{address}"
 if importlib.util.find_spec("course_utils") is None:
     if not REPOSITORY:
-        raise ModuleNotFoundError("Set REPOSITORY above to the address of the course's git repository.")
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{{REPOSITORY}}"], check=True)
+        raise ImportError("Set REPOSITORY above to the course's git address.")
+    pip = [sys.executable, "-m", "pip"]
+    subprocess.run([*pip, "install", "--quiet", f"git+{{REPOSITORY}}"], check=True)
     importlib.invalidate_caches()"""
 
 
