@@ -35,7 +35,9 @@ def test_was_executed_once_from_top_to_bottom(notebook):
 
 def test_no_cell_is_exempt_from_nbval(notebook):
     for cell in code_cells(notebook):
-        assert not re.search(r"NBVAL_|PYTEST_VALIDATE|nbval-|raises-exception", f"{cell.source} {notebooks.tags(cell)}")
+        assert not re.search(
+            r"NBVAL_|PYTEST_VALIDATE|nbval-|raises-exception", f"{cell.source} {notebooks.tags(cell)}"
+        )
 
 
 def test_shows_no_warning_error_or_stray_object(notebook):
