@@ -27,8 +27,7 @@ lint: venv ## Check style and types
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-pdf: venv ## Build the PDF, then the site with a link to it (needs Chromium)
-	$(BIN)/jupyter-book build . --all -W -n --keep-going --builder singlehtml
+pdf: book ## Build the PDF, then the site again with a link to it (needs Chromium)
 	$(BIN)/python -m scripts.pdf
 	$(MAKE) book
 

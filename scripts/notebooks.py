@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import yaml
@@ -39,13 +40,28 @@ def read(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
 
 
+def as_text(notebook: NotebookNode) -> str:
+    return nbformat.writes(notebook) + "\n"
+
+
 def write(notebook: NotebookNode, path: Path) -> None:
-    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    path.write_text(as_text(notebook), encoding="utf-8", newline="\n")
+
+
+def pages_by_part() -> dict[str, list[str]]:
+    """The book's pages in order, without suffixes. The welcome page is in a part with no caption."""
+    toc = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
+    parts = {part["caption"]: [chapter["file"] for chapter in part["chapters"]] for part in toc["parts"]}
+    return {"": [toc["root"]]} | parts
+
+
+def read_config(root: Path = ROOT) -> dict[str, Any]:
+    return yaml.safe_load((root / "_config.yml").read_text(encoding="utf-8"))
 
 
 def repository_address(root: Path = ROOT) -> str:
     """The address that `make address` stored, or an empty string."""
-    return yaml.safe_load((root / "_config.yml").read_text(encoding="utf-8"))["repository"]["url"]
+    return read_config(root)["repository"]["url"]
 
 
 def setup_source(address: str) -> str:

@@ -71,7 +71,7 @@ def likelihood(x: ArrayLike, y: ArrayLike, *, xlabel: str = "x", centre: float |
     slopes = Slider("Slope β₁", round_values(best[1] - reach, best[1] + reach, 18), best[1] / 2)
 
     curve = Panel(padded(x), (-0.06, 1.06), xlabel, f"Probability of “{classes[1]}”")
-    along = np.linspace(*curve.xlim, num=32)
+    along = np.linspace(curve.xlim[0], curve.xlim[1], 32)
     cases = "".join(
         curve.dots(x[y == k], y[y == k], colors[label], 8, 0.7) for k, label in enumerate(classes)
     )
@@ -192,7 +192,9 @@ def ridge(
     weights = path.coef[:, 0] * expand(X).std(axis=0)
 
     plane, colors = Panel(padded(X[:, 0]), padded(X[:, 1]), *names), colors_for(classes)
-    cases = "".join(plane.dots(*X[y == k].T, colors[label], 6, 0.8) for k, label in enumerate(classes))
+    cases = "".join(
+        plane.dots(X[y == k, 0], X[y == k, 1], colors[label], 6, 0.8) for k, label in enumerate(classes)
+    )
     grid = expand(np.column_stack([axis.ravel() for axis in plane.grid(60)]))
     # The weights span orders of magnitude, so their scale is logarithmic away from zero.
     top, edges = 1.05 * np.arcsinh(max(np.abs(weights).max(), 1)), np.arange(weights.shape[1] + 1) + 0.5

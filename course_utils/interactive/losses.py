@@ -151,7 +151,8 @@ def simplex(loss: LossMatrix, *, vary: Sequence[Cell] | None = None) -> SliderFi
         for label, (x, y, anchor) in zip(table.index, names, strict=True)
     )
     for edge in (1 - np.eye(3)) / 2:  # where the likeliest outcome changes
-        outline += panel.line(*(np.array([edge, np.full(3, 1 / 3)]) @ CORNERS).T, GREY, 1, dashed=True)
+        x, y = (np.array([edge, np.full(3, 1 / 3)]) @ CORNERS).T
+        outline += panel.line(x, y, GREY, 1, dashed=True)
 
     def draw(*values: float) -> Frame:
         losses = _changed(table, cells, values).to_frame().to_numpy()

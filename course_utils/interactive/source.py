@@ -35,5 +35,7 @@ def _abridged(function: Callable[..., object]) -> str:
     definition = ast.parse(source).body[0]
     if isinstance(definition, ast.FunctionDef | ast.ClassDef) and (text := ast.get_docstring(definition)):
         docstring = definition.body[0]
-        lines[docstring.lineno - 1 : docstring.end_lineno] = [f'    """{text.splitlines()[0]}"""']
+        summary = text.splitlines()[0]
+        prefix = "r" if "\\" in summary else ""
+        lines[docstring.lineno - 1 : docstring.end_lineno] = [f'    {prefix}"""{summary}"""']
     return "\n".join(lines)

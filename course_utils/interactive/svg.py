@@ -61,14 +61,16 @@ class Panel:
         return self.area(np.repeat(edges, 2), np.pad(np.repeat(heights, 2), 1), color, opacity)
 
     def text(self, x: float, y: float, words: object, color: str = INK, anchor: str = "middle") -> str:
-        return _text(*self._pixels(x, y)[0], words, color, anchor)
+        [[across, down]] = self._pixels(x, y)
+        return _text(across, down, words, color, anchor)
 
     def grid(self, size: int = 50) -> list[np.ndarray]:
         """The x and y of a square grid over the axes, for `contours`."""
-        return list(np.meshgrid(np.linspace(*self.xlim, num=size), np.linspace(*self.ylim, num=size)))
+        return list(np.meshgrid(*(np.linspace(low, high, size) for low, high in (self.xlim, self.ylim))))
 
     def contours(self, z: np.ndarray, levels: ArrayLike, color: str = GREY, width: float = 0.7) -> str:
-        generator = contour_generator(*self.grid(len(z)), z)  # type: ignore[call-arg, misc]
+        x, y = self.grid(len(z))
+        generator = contour_generator(x, y, z)
         lines: list[Any] = [line for level in np.ravel(levels) for line in generator.lines(level)]
         return "".join(self.line(line[:, 0], line[:, 1], color, width) for line in lines)
 

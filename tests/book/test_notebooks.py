@@ -4,7 +4,6 @@ import copy
 import re
 
 import pytest
-import yaml
 
 from scripts import notebooks
 
@@ -66,8 +65,7 @@ def test_markdown_has_no_myst_syntax(notebook):
 
 
 def test_the_contents_list_every_page_and_no_other():
-    toc = yaml.safe_load((notebooks.ROOT / "_toc.yml").read_text(encoding="utf-8"))
-    listed = {toc["root"]} | {chapter["file"] for part in toc["parts"] for chapter in part["chapters"]}
+    listed = {page for part in notebooks.pages_by_part().values() for page in part}
     pages = [*notebooks.ROOT.glob("book/*.*"), *notebooks.ROOT.glob("book/[a-z]*/*.*")]
     pages = [path.relative_to(notebooks.ROOT) for path in pages if path.suffix in (".md", ".ipynb")]
     assert listed == {path.with_suffix("").as_posix() for path in pages}

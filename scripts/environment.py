@@ -1,0 +1,33 @@
+"""Throw-away virtual environments, in which the package is installed as its users install it."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from scripts.notebooks import ROOT
+
+#: pip clones this, so it installs the last commit and nothing uncommitted.
+GIT_URL = ROOT.as_uri()
+
+
+class Environment:
+    def __init__(self, folder: Path, version: str) -> None:
+        python = shutil.which(f"python{version}")
+        if python is None or subprocess.run([python, "-m", "venv", folder]).returncode:
+            sys.exit(f"This check needs a working python{version} on PATH.")
+        self.folder = folder
+
+    def run(self, program: str, *arguments: str | Path, cwd: Path | None = None) -> str:
+        """Run one of the environment's programs outside the checkout. Stop the check if it fails."""
+        command = [self.folder / "bin" / program, *arguments]
+        done = subprocess.run(command, cwd=cwd or self.folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{done.stdout}{done.stderr}\nFailed: {' '.join(map(str, command))}")
+        return done.stdout
+
+    def versions(self) -> dict[str, str]:
+        return {
+            item["name"]: item["version"] for item in json.loads(self.run("pip", "list", "--format=json"))
+        }
