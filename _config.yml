@@ -36,6 +36,7 @@ sphinx:
     html_css_files: [course.css]
     html_js_files: [course.js]
     html_favicon: book/_static/favicon.svg
+    html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []  # otherwise the search box is doubled and the phone menu is dead
       use_fullscreen_button: false
