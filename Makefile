@@ -21,6 +21,8 @@ test: venv ## Run the unit tests, the doctests and every notebook
 
 refresh: venv ## Run the notebooks and store their outputs (some only: NOTEBOOKS="a.ipynb b.ipynb")
 	$(BIN)/python -m scripts.refresh $(NOTEBOOKS)
+	for master in $(filter instructor/%,$(NOTEBOOKS)); do \
+		$(BIN)/course-utils release --force $$master book/assignments/$${master##*/} || exit; done
 
 lint: venv ## Check style and types
 	$(BIN)/ruff check .

@@ -34,7 +34,8 @@ def anchors(path):
 
 def serious_violations(page):
     # The inside of an equation is thousands of nodes, and is hidden from screen readers in favour of MathML.
-    results = Axe().run(page, context={"exclude": ["mjx-container"]}, options={"resultTypes": ["violations"]})
+    options = {"resultTypes": ["violations"], "preload": False}  # preloading misreads the theme's @import
+    results = Axe().run(page, context={"exclude": ["mjx-container"]}, options=options)
     return [
         (violation["id"], node["html"][:120], node["failureSummary"][:250])
         for violation in results.response["violations"]
