@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_utils.assignments import notebooks
-from course_utils.assignments.kernel import Kernel, Limits, Problem
+from course_utils.assignments.kernel import ERRORS, Kernel, Limits, Problem
 from course_utils.assignments.marking import Mark, Marker
 
 NOTEBOOK_TIMEOUTS = 5  # all cells together get this many times the limit of one
@@ -83,7 +83,10 @@ async def run_task(kernel: Kernel, marker: Marker, result: Result) -> Mark:
         try:
             if not reply.is_file() or reply.stat().st_size > MAX_REPLY:
                 raise ValueError("it is missing or far too large")
-            return marker.mark(json.loads(reply.read_bytes()))
+            replies = json.loads(reply.read_bytes())
+            for name in {each["error"].partition(":")[0] for each in replies} & ERRORS.keys():
+                result.note(task.name, Problem(ERRORS[name], name))
+            return marker.mark(replies)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
             problem = Problem("error", f"the answer could not be read: {error}"[:300])
     result.note(task.name, problem)

@@ -76,6 +76,7 @@ class Kernel:
         self.history: list[str] = []
         self.client: Any = None
         self.family: set[psutil.Process] = set()
+        self.born = float("inf")
 
     async def run(self, code: str, *, remember: bool = True) -> Problem | None:
         """Run `code`. If `remember`, and it does no harm, run it again after each restart."""
@@ -120,7 +121,6 @@ class Kernel:
         manager.connection_file = str(self.folder / "kernel.json")
         if os.name == "posix":  # sockets in the folder: parallel kernels cannot race for a port
             manager.transport, manager.ip = "ipc", str(self.folder / "k")
-        self.born = psutil.Process().create_time()
         self.client = NotebookClient(new_notebook(cells=[new_code_cell()]), km=manager, allow_errors=True)
         self.client.on_cell_executed = lambda execute_reply, **_: setattr(self, "reply", execute_reply)
         self.client.extra_arguments = [
@@ -151,17 +151,16 @@ class Kernel:
         self.reply: dict[str, Any] = {"content": {}}
         running = asyncio.ensure_future(self.client.async_execute_cell(new_code_cell(code), 0))
         try:
-            problem = await self._watch(running, seconds)
+            problem = lost = await self._watch(running, seconds)
             if problem and problem.status == "timeout":
                 await self.client.km.interrupt_kernel()
-                await self._watch(running, GRACE)
-            lost = not running.done() or running.exception()
+                lost = await self._watch(running, GRACE)
         finally:
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
         if lost:
             await self.stop()
-            return problem or Problem("crashed", "Python died")
+            return problem
         content = self.reply["content"]
         if problem or content.get("status") != "error":
             return problem
@@ -171,11 +170,13 @@ class Kernel:
 
     async def _watch(self, running: asyncio.Future, seconds: float) -> Problem | None:
         deadline = time.monotonic() + seconds
-        while not (await asyncio.wait([running], timeout=POLL))[0]:
-            if not await self.client.km.is_alive():
+        while True:
+            await asyncio.wait([running], timeout=POLL)
+            if not await self.client.km.is_alive() or (running.done() and running.exception()):
                 return Problem("crashed", "Python died")
             if self._look() > self.limits.memory:
                 return Problem("out_of_memory", f"used more than {self.limits.memory:g} MB")
+            if running.done():
+                return None
             if time.monotonic() > deadline:
                 return Problem("timeout", f"still running after {seconds:g} seconds")
-        return None
