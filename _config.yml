@@ -50,7 +50,8 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     autodoc_inherit_docstrings: false
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]  # the default style drops the underscore of coef_
+    napoleon_use_param: false
     napoleon_use_rtype: false
     # Types from other libraries have no page here. A broken reference to our own is still an error.
     nitpick_ignore_regex: [["py:.*", '(?!course_utils\.).*']]

@@ -54,9 +54,10 @@ def copy_files(app: Sphinx, error: Exception | None) -> None:
         shutil.copy(built_pdf(app), app.outdir)
 
 
-def skip_generated(app: Sphinx, what: str, name: str, *_: object) -> bool | None:
-    """Leave out of the API pages the `set_*_request` methods that scikit-learn adds to estimators."""
-    return True if name.startswith("set_") and name.endswith("_request") else None
+def skip_generated(app: Sphinx, what: str, name: str, member: object, *_: object) -> bool | None:
+    """Leave out of the API pages what scikit-learn adds to estimators, and Python to named tuples."""
+    routing = name.startswith("set_") and name.endswith("_request")
+    return True if routing or str(member.__doc__).startswith("Alias for field") else None
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
