@@ -37,6 +37,13 @@ def test_the_master_scores_everything_and_the_blank_nothing(room, name):
     assert room.report("blank").count("not attempted") == len(load(name).tasks)
 
 
+def test_an_untouched_copy_runs_and_reports_not_attempted(name, capsys):
+    exec("\n".join(notebooks.read(blank(name)).code.values()), {})
+    said, assignment = capsys.readouterr().out, load(name)
+    assert said.count("not attempted") == 2 * len(assignment.tasks)  # under each task, and at the end
+    assert said.endswith(f"Score so far: 0/{assignment.max_score}\n")
+
+
 def test_the_copy_is_fresh(name):
     def essence(notebook):
         return [(cell.source, cell.metadata.get("given")) for cell in notebook.cells]
