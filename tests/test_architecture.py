@@ -69,7 +69,8 @@ def test_estimating_and_deciding_import_nothing_else_of_the_package(part):
 
 @pytest.mark.parametrize("part", ["plots", "assignments"])
 def test_figures_and_assignments_are_left_to_notebooks_and_the_command_line(part):
-    outside = [(file, name) for file, name in uses("**/*.py") if file.parts[0] != part]
+    inside = {"plots": ["plots", "interactive"]}.get(part, [part])  # both draw figures, in the same colours
+    outside = [(file, name) for file, name in uses("**/*.py") if file.parts[0] not in inside]
     assert [(file, name) for file, name in outside if within(name, [f"course_utils.{part}"])] == []
 
 

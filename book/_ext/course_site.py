@@ -16,7 +16,8 @@ MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
 def configure(app: Sphinx, config: Config) -> None:
     config.mathjax_path = f"mathjax/{MATHJAX}"
     # The menu offers renderers that the site does not carry.
-    config.mathjax3_config = {"options": {"enableMenu": False}}
+    # Centring would mirror an equation's number with a margin that a phone cannot spare.
+    config.mathjax3_config = {"options": {"enableMenu": False}, "chtml": {"displayAlign": "left"}}
     theme = config.html_theme_options
     if theme["repository_url"]:
         theme |= {"use_repository_button": True, "use_issues_button": True}

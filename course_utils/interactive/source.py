@@ -9,7 +9,7 @@ from IPython.display import Markdown
 
 
 def show_source(*functions: Callable[..., object]) -> Markdown:
-    """Display the code of functions, highlighted, with each docstring cut to its first line.
+    """Display the code of functions, highlighted, with each docstring cut to its first line at most.
 
     Parameters
     ----------
@@ -36,6 +36,6 @@ def _abridged(function: Callable[..., object]) -> str:
     if isinstance(definition, ast.FunctionDef | ast.ClassDef) and (text := ast.get_docstring(definition)):
         docstring = definition.body[0]
         summary = text.splitlines()[0]
-        prefix = "r" if "\\" in summary else ""
-        lines[docstring.lineno - 1 : docstring.end_lineno] = [f'    {prefix}"""{summary}"""']
+        plain = [] if ":math:" in summary else [f'    """{summary}"""']  # markup is for the API pages
+        lines[docstring.lineno - 1 : docstring.end_lineno] = plain
     return "\n".join(lines)

@@ -21,7 +21,7 @@ USUAL_STEPS = 20  # a fit that needs more is examined before it goes on
 
 
 class Estimate(NamedTuple):
-    """Coefficients, their loss, and the covariance of ``per_class(beta).ravel()``, in which the first class has zeros."""
+    """Coefficients, their loss, and the covariance of ``per_class(beta).ravel()``."""
 
     beta: np.ndarray
     loss: float
@@ -94,7 +94,7 @@ def fit_unpenalised(
         if not firth:
             check_separation(problem, encoding)
         solver.H, solver.must_store = None, True
-        point, H, steps = solve(min(tol or 1, TOL**1.25), max_iter)
+        point, H, steps = solve(min(tol or 1, TOL / 100), max_iter)
 
     estimated = per_class(problem.movable).ravel()
     covariance = np.zeros((len(estimated),) * 2)

@@ -32,9 +32,17 @@ def one_blas_thread() -> Iterator[None]:
 
 def shared_sum(f: Callable[[Any], Any], items: Sequence[Any]) -> Any:
     """``sum(map(f, items))``, on several threads if each would have a few items."""
-    cores = min(_cores.get(), len(items) // 4, 8)
+    if len(items) == 1:
+        return f(items[0])
+    cores = max(min(_cores.get(), len(items) // 4, 8), 1)
+
+    def share(first: int) -> Any:
+        return reduce(add, map(f, items[first::cores]))
+
     if cores < 2:
-        return reduce(add, map(f, items))
+        return share(0)
     with ThreadPoolExecutor(cores) as pool:
-        shares = [pool.submit(copy_context().run, reduce, add, map(f, items[i::cores])) for i in range(cores)]
-    return reduce(add, (share.result() for share in shares))
+        futures = [
+            pool.submit(copy_context().run, share, i) for i in range(cores)
+        ]  # the context has np.errstate
+    return reduce(add, (future.result() for future in futures))

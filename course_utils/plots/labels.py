@@ -97,7 +97,9 @@ def _place(ax: Axes, line: Line2D, trails: dict[Line2D, np.ndarray]) -> None:
     centres = anchors + offsets
 
     others = [trail for other, trail in trails.items() if other is not line]
-    others += [dots.get_offset_transform().transform(dots.get_offsets()) for dots in ax.collections]
+    others += [
+        dots.get_offset_transform().transform(np.asarray(dots.get_offsets())) for dots in ax.collections
+    ]
     room = _clearance(centres, half, np.vstack([np.empty((0, 2)), *others])) / pixels
     score = np.minimum(room, 5 * GAP) - 30 * (room < 1) - 2 * np.abs(along - 0.6)
     score -= 35 * (_clearance(centres, half, own) < 2 * pixels) + 15 * (standoff > 0) + standoff / 10

@@ -143,3 +143,11 @@ def test_only_named_lines_in_view_are_labelled():
     ax.plot([0, 0.5, 0.6, 0.7], [0.5, 0.5, 1e12, np.nan], label="diverging")
     ax.set(xlim=(0, 1), ylim=(0, 1))
     assert [text.get_text() for text in plots.label_lines().texts] == ["diverging"]
+
+
+def test_lines_are_labelled_on_axes_with_a_plain_scatter():
+    _, ax = plt.subplots()
+    ax.scatter([0, 1], [1, 0])
+    ax.plot([0, 1], [0, 1], label="rising")
+    plots.label_lines(ax)
+    assert [text.get_text() for text in ax.texts] == ["rising"]
