@@ -16,8 +16,8 @@ PER_ROW = "You have divided by the number of rows, but a row is many loans."
 NO_OFFSET = "The offset is missing from the score."
 SMALL = (
     np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]),
-    np.array([1.0, 3.0, 4.0]),
-    np.array([20.0, 15.0, 10.0]),
+    np.array([1, 3, 4]),
+    np.array([20, 15, 10]),
 )
 
 
@@ -26,7 +26,7 @@ def table(rng: Generator, rows: int, d: int) -> tuple[Array, Array, Array]:
     X = np.column_stack([np.ones(rows), rng.normal(size=(rows, d))])
     total = rng.integers(10, 80, rows)
     bad = rng.binomial(total, expit(X @ rng.uniform(-1, 1, d + 1) - 1)).clip(1, total - 1)
-    return X, bad.astype(float), total.astype(float)
+    return X, bad, total
 
 
 def count_loss(beta: Array, X: Array, bad: Array, total: Array, offset: Array) -> float:
