@@ -84,7 +84,8 @@ def test_every_public_function_and_class_has_an_example():
 
 @pytest.mark.parametrize("name", ["api", "datasets", "maths"])
 def test_the_examples_on_a_page_run(name):
-    result = doctest.testfile(str(BOOK / "reference" / f"{name}.md"), module_relative=False, encoding="utf-8")
+    examples = doctest.DocTestParser().get_doctest(page(name).replace("```", ""), {}, name, None, 0)
+    result = doctest.DocTestRunner().run(examples)
     assert result.attempted and not result.failed
 
 
