@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadscope
-# The student copies in book/assignments are made from the masters and hold no outputs.
+# The student copies in book/assignments are made from the masters in instructor/.
 NOTEBOOKS ?= $(wildcard book/*.ipynb book/lessons/*.ipynb instructor/*.ipynb)
 BRANCH ?= main
 
@@ -17,12 +17,13 @@ book: venv ## Build the site into _build/html
 	$(BIN)/jupyter-book build . --all -W -n --keep-going
 
 test: venv ## Run the unit tests, the doctests and every notebook
-	$(PYTEST) --nbval course_utils tests $(NOTEBOOKS)
+	$(PYTEST) --nbval course_utils tests $(NOTEBOOKS) book/assignments
 
 refresh: venv ## Run the notebooks and store their outputs (some only: NOTEBOOKS="a.ipynb b.ipynb")
 	$(BIN)/python -m scripts.refresh $(NOTEBOOKS)
 	for master in $(filter instructor/%,$(NOTEBOOKS)); do \
-		$(BIN)/course-utils release --force $$master book/assignments/$${master##*/} || exit; done
+		$(BIN)/course-utils release --force $$master book/assignments/$${master##*/} && \
+		$(BIN)/python -m scripts.refresh book/assignments/$${master##*/} || exit; done
 
 lint: venv ## Check style and types
 	$(BIN)/ruff check .

@@ -19,7 +19,7 @@ jobs:
           python-version: "3.13"
       - run: python -m pip install --editable ".[book,dev]"
       # Lax: a newer library may format a table or draw a figure differently, but every cell must run.
-      - run: python -m pytest --nbval-lax course_utils tests book/welcome.ipynb book/lessons instructor --ignore tests/book
+      - run: python -m pytest --nbval-lax course_utils tests book/welcome.ipynb book/lessons book/assignments instructor --ignore tests/book
 
   installs:
     runs-on: ubuntu-latest

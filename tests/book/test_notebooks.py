@@ -7,8 +7,7 @@ import pytest
 
 from scripts import notebooks
 
-# A student's copy of an assignment is made from its master, and is meant to be unexecuted.
-PATHS = [path for path in notebooks.notebook_paths() if path.parent.name != "assignments"]
+PATHS = notebooks.notebook_paths()
 
 
 @pytest.fixture(params=PATHS, ids=lambda path: f"{path.parent.name}/{path.stem}")
