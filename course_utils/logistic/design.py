@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .threads import shared_sum
+from .threads import all_blas_threads
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 
-BLOCK_SIZE = 300_000  # entries: few enough that a block is still in the cache for its second product
+BLOCK_SIZE = 500_000  # entries: enough for BLAS to use threads, and still in the cache for a second product
 LARGE_OFFSET = 10  # standard deviations: a column whose mean is further from zero is shifted
 
 
@@ -55,7 +55,10 @@ class Design:
                 rows, np.asarray(self.X[rows], float) if self.shift is None else self.X[rows] - self.shift
             )
 
-        return shared_sum(of_block, range(0, n, height))
+        if n <= height:
+            return of_block(0)
+        with all_blas_threads():
+            return sum(map(of_block, range(0, n, height)))
 
     def per_row(self, f: Callable[[slice, Matrix], np.ndarray], height: int) -> np.ndarray:
         """The arrays ``f(rows, block)``, with ``height`` rows and a column per case, side by side."""
