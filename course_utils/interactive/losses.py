@@ -81,14 +81,14 @@ def threshold(y: ArrayLike, proba: ArrayLike, loss: LossMatrix, *, outcome: Hash
         changed = _changed(table, errors, values)
         t, actions = changed.threshold(outcome), changed.decide(p, outcome=outcome)
         n = {(o, a): int(((y == o) & (actions == a)).sum()) for o in table.index for a in table.columns}
-        left, right = [], [bars, cases.line([t, t], cases.ylim, INK, 1.5, dashed=True)]
+        left = [lines.line([t, t], lines.ylim, INK, 1.5, dashed=True)]
+        right = [bars, cases.line([t, t], [-1.1, 1.1], INK, 1.5, dashed=True)]  # stops short of the counts
         for action, x, anchor in [(below, 0.98, "end"), (above, 0.02, "start")]:
             ends = changed.to_frame().loc[[other, outcome], action].to_numpy()
             height = min(ends.max() + 0.03 * (ceiling - floor), ceiling - 0.06 * (ceiling - floor))
             left.append(
                 lines.line([0, 1], ends, colors[action], 2.5) + lines.text(x, height, action, INK, anchor)
             )
-        left.append(lines.line([t, t], lines.ylim, INK, 1.5, dashed=True))
         for label, height in [(outcome, 1.3), (other, -1.45)]:
             right.append(cases.text(0.02, height, f"{below}: {n[label, below]}", INK, "start"))
             right.append(cases.text(0.98, height, f"{above}: {n[label, above]}", INK, "end"))
@@ -156,14 +156,20 @@ def simplex(loss: LossMatrix, *, vary: Sequence[Cell] | None = None) -> SliderFi
 
     def draw(*values: float) -> Frame:
         losses = _changed(table, cells, values).to_frame().to_numpy()
-        areas, labels, shares = [], [], []
+        areas, labels, shares, height = [], [], [], 0.5
         for a, action in enumerate(table.columns):
             x, y = (_region(losses, a) @ CORNERS).T
             share = round(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)), 9)  # the shoelace formula
             shares.append(f"“{action}” {share:.0%}")
             if share:
                 areas.append(panel.area(x, y, colors[action], 0.55))
+            if share > 0.12:
                 labels.append(panel.text(x.mean(), y.mean() - 0.02, action))
+            elif share:  # too small to hold its name, so point to it from outside the triangle
+                side, anchor = (0, "start") if x.mean().round(9) < 0.5 else (1, "end")
+                labels.append(panel.line([x.mean(), abs(side - 0.06)], [y.mean(), height - 0.03], INK, 0.8))
+                labels.append(panel.text(side, height, action, INK, anchor))
+                height += 0.12
         readout = (
             f"With losses of {' and '.join(f'{value:g}' for value in values)}, "
             f"the share of the triangle where each action is best: {', '.join(shares)}."
