@@ -10,7 +10,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from course_utils import scratch
 from course_utils.interactive.sliders import Frame, Slider, SliderFigure
 from course_utils.interactive.svg import GREY, INK, Panel, padded, round_values
-from course_utils.logistic import LogisticModel, logistic_path
+from course_utils.logistic import LogisticModel
 from course_utils.plots import PALETTE, colors_for
 
 RED = PALETTE["red"]
@@ -173,7 +173,7 @@ def ridge(
     lams : sequence of float, optional
         The slider's values; it starts at the middle one. By default, 0.0001 to 1,000.
     test : (X, y), optional
-        Held-out cases, whose log-loss is added to the read-out.
+        Held-out cases, from a validation or a test set, whose log-loss is added to the read-out.
 
     Examples
     --------
@@ -183,13 +183,13 @@ def ridge(
     names = [str(name) for name in getattr(X, "columns", ["x₁", "x₂"])]
     if test is not None and hasattr(X, "columns") and hasattr(test[0], "columns"):
         test = test[0][X.columns], test[1]  # type: ignore[index]
-    samples = {"training": _cases(X, y, 2)} | ({} if test is None else {"test": _cases(*test, 2)})
+    samples = {"training": _cases(X, y, 2)} | ({} if test is None else {"held-out": _cases(*test, 2)})
     X, y, classes = samples["training"]
     if lams is None:
         lams = [float(f"{m}e{power}") for power in range(-4, 4) for m in (1, 3)][:-1]
     expand = PolynomialFeatures(degree, include_bias=False).fit(X).transform
-    path = logistic_path(expand(X), y, lams)
-    weights = path.coef[:, 0] * expand(X).std(axis=0)
+    models = {lam: LogisticModel(lam=lam).fit(expand(X), y) for lam in lams}
+    weights = {lam: model.coef_[0] * expand(X).std(axis=0) for lam, model in models.items()}
 
     plane, colors = Panel(padded(X[:, 0]), padded(X[:, 1]), *names), colors_for(classes)
     cases = "".join(
@@ -197,25 +197,25 @@ def ridge(
     )
     grid = expand(np.column_stack([axis.ravel() for axis in plane.grid(60)]))
     # The weights span orders of magnitude, so their scale is logarithmic away from zero.
-    top, edges = 1.05 * np.arcsinh(max(np.abs(weights).max(), 1)), np.arange(weights.shape[1] + 1) + 0.5
+    top = 1.05 * np.arcsinh(np.abs(list(weights.values())).max(initial=1))
+    edges = np.arange(grid.shape[1] + 1) + 0.5
     ticks = {np.arcsinh(v): f"{v:g}" for v in [-100, -10, -1, 0, 1, 10, 100] if abs(np.arcsinh(v)) <= top}
     chart = Panel(
         edges[[0, -1]], (-top, top), "Term, in order of degree", "Standardised weight", yticks=ticks
     )
 
     def draw(lam: float) -> Frame:
-        i = np.abs(path.lams - lam).argmin()
-        b0, b = path.intercept[i, 0], path.coef[i, 0]
+        b0, b = models[lam].intercept_[0], models[lam].coef_[0]
         boundary = plane.contours((b0 + grid @ b).reshape(60, 60), [0], INK, 2)
         losses = []
         for name, (X_part, y_part, _) in samples.items():
             total = scratch.log_loss(np.append(b0, b), scratch.add_intercept(expand(X_part)), y_part)
             losses.append(f"{total / len(y_part):.3f} on the {name} cases")
         readout = (
-            f"With λ = {lam:g} the weights have length {np.linalg.norm(weights[i]):.2f}. "
+            f"With λ = {lam:g} the weights have length {np.linalg.norm(weights[lam]):.2f}. "
             f"Mean log-loss: {', '.join(losses)}."
         )
-        bars = chart.bars(edges, np.arcsinh(weights[i]), PALETTE["green"])
+        bars = chart.bars(edges, np.arcsinh(weights[lam]), PALETTE["green"])
         return Frame(
             readout,
             [plane.picture(cases, boundary), chart.picture(bars, chart.line(chart.xlim, [0, 0], GREY, 1))],

@@ -44,6 +44,19 @@ class SliderFigure:
         Takes a value from each slider and returns a `Frame`.
     alts : list of str
         What each panel shows, for readers who cannot see it.
+
+    Examples
+    --------
+    A line through the origin, with a slider for its slope. As text, a figure is its first read-out.
+
+    >>> from course_utils.interactive.sliders import Frame, Slider
+    >>> from course_utils.interactive.svg import Panel
+    >>> panel = Panel((0, 1), (0, 3), "x", "z")
+    >>> def draw(slope):
+    ...     line = panel.line([0, 1], [0, slope], "black")
+    ...     return Frame(f"The slope is {slope}.", [panel.picture(line)])
+    >>> SliderFigure([Slider("Slope", [1, 2, 3], start=2)], draw, ["A line through the origin."])
+    The slope is 2.
     """
 
     def __init__(self, sliders: list[Slider], draw: Callable[..., Frame], alts: list[str]) -> None:
