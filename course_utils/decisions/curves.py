@@ -219,6 +219,8 @@ def net_benefit(
     t = np.arange(1, 100) / 100 if thresholds is None else np.ravel(thresholds).astype(float)
     if not ((t >= 0) & (t < 1)).all():
         raise ValueError("thresholds must be at least 0 and below 1.")
+    if np.ndim(y) > 1:
+        raise ValueError(f"y must hold one label per case, but has shape {np.shape(y)}. Pass a vector.")
     names = proba.columns if isinstance(proba, pd.DataFrame) else classes
     outcomes = (
         outcomes_of_vector(list(pd.Series(y).dropna().unique()), outcome) if names is None else list(names)

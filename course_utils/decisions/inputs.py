@@ -132,9 +132,8 @@ def read_proba(proba: ArrayLike, outcomes: Labels, outcome: Hashable, classes: L
             "For one case use np.reshape(proba, (1, -1)); for a vector on one of two outcomes, pass outcome=."
         )
     if p.ndim < 2:
-        by_outcome = isinstance(proba, pd.Series) and len(proba) == 2 and set(proba.index) == set(outcomes)
-        if by_outcome and not is_numbered(outcomes):
-            raise ValueError("proba is one case's row. Keep it a DataFrame, as in proba.iloc[[0]].")
+        if isinstance(proba, pd.Series):
+            _check_series(proba, outcomes, outcome)
         p = p.reshape(-1)
         return np.stack([1 - p, p] if which_outcome(outcome, outcomes) else [p, 1 - p])
     if outcome is not None:
@@ -160,6 +159,23 @@ def read_proba(proba: ArrayLike, outcomes: Labels, outcome: Hashable, classes: L
             "If they were rounded, divide each row by its sum."
         )
     return p
+
+
+def _check_series(proba: pd.Series, outcomes: Labels, outcome: Hashable) -> None:
+    """Refuse a Series whose labels show it to be a row of a table of probabilities, or the wrong column."""
+    assumed = outcome is None and is_numbered(outcomes)  # so the Series would be read as P(1)
+    if len(proba) == 2 and set(proba.index) == set(outcomes):
+        could_be_row = proba.name is not None and abs(proba.sum() - 1) <= SUM_TOLERANCE
+        if not is_numbered(outcomes) or (assumed and could_be_row):
+            raise ValueError(
+                "proba looks like one case's row. Keep it a DataFrame, as in proba.iloc[[0]]. If it holds "
+                "two cases, pass outcome= and, unless the outcomes are 0 and 1, proba.to_numpy()."
+            )
+    if assumed and proba.name in {0}:
+        raise ValueError(
+            f"proba is named {show([proba.name])}, but a vector is read as the probability of outcome 1. "
+            "Say which it is, with outcome=0 or outcome=1, or pass both columns."
+        )
 
 
 def read_prior(prior: Prior, outcomes: Labels, outcome: Hashable, name: str) -> Floats:

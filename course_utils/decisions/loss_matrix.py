@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from .bayes_rule import best_actions, best_actions_within, crossing, expected_losses, losses_of
 from .inputs import (
@@ -279,7 +280,7 @@ class LossMatrix:
         array([-0.75, -0.75])
         """
         self._refuse_arrays()
-        return self._score
+        return _Scorer(self)
 
     def check_follows_rows(self, X: Any) -> None:
         """Raise a ``ValueError`` unless any losses per case can follow the rows of `X` through a shuffle."""
@@ -371,12 +372,6 @@ class LossMatrix:
             raise ValueError(f"A capacity is a whole number of cases, 0 or more, not {places!r}.")
         return int(encode([action], self.actions, "capacity", "actions")[0]), int(places)
 
-    def _score(self, estimator: Any, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        self.check_follows_rows(X)
-        rows = rows_of({"X": X, "y": y} | ({} if sample_weight is None else {"sample_weight": sample_weight}))
-        actions = self._decide(probabilities(estimator, X), rows)
-        return 0.0 - float(np.average(self.realized_loss(y, actions), weights=read_weights(sample_weight)))
-
     def _label(self, cells: Any) -> pd.DataFrame:
         return pd.DataFrame(
             cells, pd.Index(self.outcomes, name="outcome"), pd.Index(self.actions, name="action")
@@ -396,6 +391,30 @@ class LossMatrix:
 
     def __sklearn_clone__(self) -> Self:
         return self  # nothing changes a loss matrix, so the folds of a search can share one
+
+
+class _Scorer:
+    """Minus the mean loss. It tells scikit-learn that it takes weights, or they would reach only ``fit``."""
+
+    def __init__(self, loss: LossMatrix) -> None:
+        self.loss = loss
+
+    def __call__(self, estimator: Any, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        self.loss.check_follows_rows(X)
+        rows = rows_of({"X": X, "y": y} | ({} if sample_weight is None else {"sample_weight": sample_weight}))
+        losses = self.loss.realized_loss(y, self.loss._decide(probabilities(estimator, X), rows))
+        return 0.0 - float(np.average(losses, weights=read_weights(sample_weight)))
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        request = MetadataRequest(owner="LossMatrix.scorer")
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _accept_sample_weight(self) -> bool:  # a search with several scorers asks this of each
+        return True
+
+    def __repr__(self) -> str:
+        return "LossMatrix.scorer()"
 
 
 def require_loss_matrix(loss: Any) -> None:

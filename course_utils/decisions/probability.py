@@ -74,7 +74,7 @@ def adjust_prior(
         The probabilities to correct.
     sample_prior, population_prior : float or mapping
         For a vector, the share of the outcome that it refers to. Otherwise ``{outcome: share}``, where
-        one outcome may be left out to take the remainder.
+        one outcome may be left out to take the remainder (for a vector, not a different one in each).
     outcome : label, optional
         The outcome that a vector, or a prior given as one number, refers to.
     classes : sequence of labels, optional
@@ -97,7 +97,8 @@ def adjust_prior(
         outcomes = list(classes)
     elif is_vector:
         priors = [x for x in (sample_prior, population_prior) if isinstance(x, Mapping | pd.Series)]
-        outcomes = outcomes_of_vector([key for prior in priors for key in dict(prior)], outcome)
+        # Pooling the keys of both priors would take a misspelling for the second outcome.
+        outcomes = outcomes_of_vector(max((list(dict(x)) for x in priors), key=len, default=[]), outcome)
     else:
         outcomes = list(range(np.shape(proba)[1]))
     p = read_proba(proba, outcomes, outcome, classes).T

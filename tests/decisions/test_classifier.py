@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
@@ -129,3 +130,41 @@ def test_the_parts_must_be_of_the_right_kind():
         BayesClassifier(LinearSVC(), credit()).fit(X, y)
     with pytest.raises(TypeError, match="must be a LossMatrix"):
         BayesClassifier(LogisticRegression(), [[0, 1], [5, 0]]).fit(X, y)
+
+
+def noisy_table():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(120, 2)))
+    return X, (X[0] + rng.normal(size=120) > 0).astype(int), rng.integers(1, 9, 120)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_search_with_several_scorers_weights_the_held_out_losses(routing):
+    (X, y, w), loss = noisy_table(), LossMatrix.binary(fp=1, fn=3)
+    train, test = np.arange(60), np.arange(60, 120)
+    fitted = LogisticRegression().fit(X[:60], y[:60], w[:60])
+    losses = loss.realized_loss(y[60:], loss.decide(probabilities(fitted, X[60:])))
+    with sklearn.config_context(enable_metadata_routing=routing):
+        model = LogisticRegression().set_fit_request(sample_weight=True) if routing else LogisticRegression()
+        for scoring in (loss.scorer(), {"score": loss.scorer()}):
+            search = GridSearchCV(model, {"C": [1]}, scoring=scoring, refit=False, cv=[(train, test)])
+            [score] = search.fit(X, y, sample_weight=w).cv_results_["mean_test_score"]
+            assert score == pytest.approx(-np.average(losses, weights=w[60:]))
+            assert score != pytest.approx(-losses.mean())
+
+
+def test_columns_labelled_by_numbers_are_matched_by_label():
+    X, y, _ = noisy_table()
+    rule = BayesClassifier(LogisticRegression(), LossMatrix.binary(fp=1, fn=3)).fit(X, y)
+    np.testing.assert_array_equal(rule.predict(X[[1, 0]]), rule.predict(X))
+    np.testing.assert_array_equal(rule.predict_proba(X[[1, 0]]), rule.predict_proba(X))
+    assert rule.score(X[[1, 0]], y) == rule.score(X, y)
+
+
+def test_weights_that_remove_an_outcome_are_refused_and_the_earlier_fit_is_dropped():
+    X, y, _ = noisy_table()
+    rule = BayesClassifier(LogisticRegression(), LossMatrix.binary(fp=1, fn=3)).fit(X, y)
+    with pytest.raises(ValueError, match="zero for every case of 0"):
+        rule.fit(X, y, sample_weight=y)
+    with pytest.raises(NotFittedError):
+        rule.predict(X)

@@ -101,3 +101,8 @@ def test_net_benefit_is_the_loss_saved_over_never_acting():
 def test_faulty_input_is_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_net_benefit_says_that_a_column_of_outcomes_must_be_a_vector():
+    with pytest.raises(ValueError, match="Pass a vector"):
+        net_benefit([[0], [1]], [0.2, 0.7])

@@ -70,3 +70,29 @@ def test_true_probabilities_are_not_charged_for_luck():
 def test_recalibrating_needs_a_few_cases_of_each_outcome():
     with pytest.raises(ValueError, match="fewer of 1"):
         miscalibration_cost([0] * 9 + [1], [0.1] * 10, LossMatrix.binary(fp=1, fn=5))
+
+
+def test_a_misspelt_prior_is_not_taken_for_the_other_outcome():
+    with pytest.raises(ValueError, match="'Bad'"):
+        adjust_prior([0.3], sample_prior={"bad": 0.3}, population_prior={"Bad": 0.05}, outcome="bad")
+    both = {"bad": 0.3, "good": 0.7}
+    adjusted = adjust_prior([0.3], sample_prior=both, population_prior={"good": 0.95}, outcome="bad")
+    assert adjusted == pytest.approx([0.05])
+
+
+@pytest.mark.parametrize("columns", [[0, 1], [False, True]])
+def test_a_row_or_the_first_column_is_not_read_as_the_probability_of_one(columns):
+    proba, loss = (
+        pd.DataFrame([[0.9, 0.1], [0.8, 0.2], [0.3, 0.7]], columns=columns),
+        LossMatrix.binary(fp=1, fn=1),
+    )
+    with pytest.raises(ValueError, match="outcome=0"):
+        loss.decide(proba.iloc[:, 0])
+    with pytest.raises(ValueError, match="one case's row"):
+        loss.decide(proba.iloc[2])
+    assert (
+        loss.decide(proba.iloc[:, 0], outcome=0).tolist()
+        == loss.decide(proba.iloc[:, 1]).tolist()
+        == [0, 0, 1]
+    )
+    assert loss.decide(proba.iloc[:2, 1]).tolist() == [0, 0]
