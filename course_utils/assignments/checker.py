@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from course_utils.assignments.probe import attempt
 from course_utils.assignments.tasks import load
 
 PRACTICE_SEED = 0
+TIMEOUT = 30  # seconds that the grader gives a cell or a task, by default
 GRADING_FLAG = "COURSE_UTILS_GRADING"
 
 
@@ -53,8 +55,12 @@ class Checker:
                 raise ValueError(f"{name!r} is not a task. Keep the given names: {', '.join(tasks)}.")
             marker = Marker(tasks[name], PRACTICE_SEED)
             answer = function if callable(function) else notebook.get(name)
+            start = time.monotonic()
             replies = attempt(answer, marker.cases, marker.task.off_limits) if callable(answer) else []
+            seconds = time.monotonic() - start
             self._marks[name] = marker.mark(replies)
             print(self._marks[name])
+            if seconds > TIMEOUT / 2:
+                print(f"That took {seconds:.0f} seconds. Speed it up: the grader stops a task at {TIMEOUT}.")
         score = sum(mark.score for mark in self._marks.values())
         print(f"Score so far: {score:g}/{self._assignment.max_score:g}")

@@ -16,7 +16,7 @@ from course_utils.assignments import notebooks
 from course_utils.assignments.grader import grade
 from course_utils.assignments.kernel import Limits
 from course_utils.assignments.marking import Marker
-from course_utils.assignments.reports import Gradebook, fingerprint
+from course_utils.assignments.reports import DEFAULT_SEED, Gradebook, fingerprint
 from course_utils.assignments.tasks import SHIPPED, load
 
 
@@ -39,7 +39,11 @@ def parser() -> argparse.ArgumentParser:
     add("folder", metavar="FOLDER", type=Path, help="the submissions, at any depth; or one notebook")
     add("--out", metavar="DIR", type=Path, required=True, help="where to write grades.csv and the feedback")
     add("--resume", action="store_true", help="keep the results in DIR; grade only new and changed files")
-    add("--seed", type=positive, help="fixes the inputs (default: drawn afresh, and saved in DIR/run.json)")
+    add(
+        "--seed",
+        type=positive,
+        help=f"chooses the inputs (default: {DEFAULT_SEED}, or that of the run resumed)",
+    )
     add("--jobs", type=positive, help="notebooks to run at once (default: %(default)s)")
     add("--timeout", type=positive, help="seconds for each cell and each task (default: %(default)s)")
     add("--memory", type=positive, help="megabytes for each notebook (default: %(default)s)")
@@ -98,9 +102,12 @@ async def grade_all(
             book.add(name, fingerprint(path), await grade(path, markers, limits))
             bar.update()
 
-    if this := asyncio.current_task():  # `kill` and `docker stop` clean up, as Ctrl-C does
-        with contextlib.suppress(NotImplementedError, RuntimeError):  # not on Windows, nor in a thread
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, this.cancel)
+    this = asyncio.current_task()
+    if this and sys.platform != "win32":  # `kill` and a closed terminal clean up, as Ctrl-C does
+        for stop in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+                with contextlib.suppress(RuntimeError):  # not in a thread
+                    asyncio.get_running_loop().add_signal_handler(stop, this.cancel)
     with tqdm(total=len(waiting), unit="notebook") as bar:
         workers = [asyncio.create_task(work(bar)) for _ in range(jobs)]
         try:

@@ -67,7 +67,7 @@ async def run_cells(kernel: Kernel, code: dict[int, str], result: Result) -> Non
         if spent < allowed:
             problem = await kernel.run(source)
         if problem:
-            result.note(f"Cell {position}", problem)
+            result.note(f"Cell {position} ({source.strip().splitlines()[0][:40]})", problem)
         if problem and spent < 2 * allowed + 60:
             await kernel.run(f"__import__('_guard').salvage(get_ipython(), {source!r})")
 

@@ -1,14 +1,17 @@
 """Make a student's kernel fit to run unattended.
 
-The grader copies this file into the student's process, so it imports only the standard library.
+The grader copies this file into the student's process, so it imports nothing from the package.
 """
 
 import ast
 import contextlib
 import ctypes
 import io
+import random
 import sys
 from typing import Any
+
+import numpy as np
 
 MAX_OUTPUT = 10_000_000  # characters a cell
 MAX_FILE = 100_000_000  # bytes
@@ -50,8 +53,19 @@ class KeepAnswers(ast.NodeTransformer):
         return cell
 
 
+def make_repeatable() -> None:
+    """Seed the generators that a student leaves unseeded, so that a notebook always gets the same marks."""
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    default_rng, seeds = np.random.default_rng, np.random.SeedSequence(0)
+    vars(np.random)["default_rng"] = lambda seed=None: default_rng(
+        seeds.spawn(1)[0] if seed is None else seed
+    )
+
+
 def prepare(shell: Any) -> None:
     """Discard output, skip shell commands (`%pip` is one), ignore `exit()`, and limit the size of files."""
+    make_repeatable()
     sink = Sink()
     skipped: list[str] = []
 
@@ -61,7 +75,7 @@ def prepare(shell: Any) -> None:
 
     def report_skipped(cell: Any) -> None:
         if skipped and cell.success:  # only now, so that the rest of the cell has run
-            cell.error_in_exec = ShellCommandSkipped(f"did not run `{skipped[0]}`")
+            cell.error_in_exec = ShellCommandSkipped("the grader runs no `pip` or other shell command")
 
     sys.stdout = sys.stderr = sink
     shell.display_formatter.format = lambda *_, **__: ({}, {})
@@ -81,11 +95,13 @@ def prepare(shell: Any) -> None:
 
 def salvage(shell: Any, source: str) -> None:
     """Run only the imports, definitions and constants of a cell that did not reach its end."""
+    known = set(shell.user_ns)  # the part that did run may have changed these since it set them
     for node in KeepAnswers().visit(ast.parse(shell.transform_cell(source))).body:
         wanted = isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
         if isinstance(node, ast.Assign):
             constant = not any(isinstance(part, ast.Name) for part in ast.walk(node.value))
-            wanted = constant or isinstance(node.value, ast.Lambda)
+            new = known.isdisjoint(map(ast.unparse, node.targets))
+            wanted = (constant and new) or isinstance(node.value, ast.Lambda)
         if wanted:
             with contextlib.suppress(Exception):
                 exec(compile(ast.Module([node], []), "<cell>", "exec"), shell.user_ns)

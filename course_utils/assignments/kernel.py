@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_utils.assignments.checker import GRADING_FLAG
+from course_utils.assignments.checker import GRADING_FLAG, TIMEOUT
 
 POLL, GRACE = 0.1, 2.0  # seconds between looks at the kernel, and for it to obey an interrupt
 ERRORS = {
@@ -36,7 +37,7 @@ FATAL = ("crashed", "out_of_memory", "timeout")
 class Limits(NamedTuple):
     """What one submission may use."""
 
-    timeout: float = 30  # seconds for a cell or a task
+    timeout: float = TIMEOUT  # seconds for a cell or a task
     memory: float = 2000  # megabytes, child processes included
 
 
@@ -164,9 +165,8 @@ class Kernel:
         content = self.reply["content"]
         if problem or content.get("status") != "error":
             return problem
-        return Problem(
-            ERRORS.get(content["ename"], "error"), f"{content['ename']}: {content['evalue']}"[:300]
-        )
+        message = re.sub(r"\(\d+\.py, ", "(", content["evalue"])  # the kernel's own name for the cell
+        return Problem(ERRORS.get(content["ename"], "error"), f"{content['ename']}: {message}"[:300])
 
     async def _watch(self, running: asyncio.Future, seconds: float) -> Problem | None:
         deadline = time.monotonic() + seconds

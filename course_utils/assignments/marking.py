@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,14 @@ OVERFLOW = (
     "Something overflowed, or took the log of 0, or divided by 0. What does each step give on this input? "
     "For large scores, stay on the log scale."
 )
+ERROR_HINTS = {
+    ("Overflow", "FloatingPoint", "ValueError: math dom"): OVERFLOW,
+    ("ValueError: The truth value",): "`if`, `min` and `max` take single numbers. NumPy has array versions.",
+    ("ValueError: f(a) and f(b)",): "The root is not between your two points. How far away can it be?",
+    ("LinAlgError",): "If this is Newton's method, it may have overshot. Does every step lower the loss?",
+}
+MISSING = "There is no function named {}. Did its cell run? Has a variable since taken its name?"
+CLOSE = "Close, but not close enough. If you round, do not. If you iterate or search, go on for longer."
 
 
 @dataclass(frozen=True)
@@ -51,9 +60,11 @@ class Marker:
         """Judge the replies of `probe.attempt`. There are none if the function does not exist."""
         task = self.task
         if not replies:
-            return Mark(task, "not attempted", f"There is no function named {task.name}. Did its cell run?")
+            return Mark(task, "not attempted", MISSING.format(task.name))
         if all(reply["error"].startswith("NotImplementedError") for reply in replies):
-            return Mark(task, "not attempted")
+            blank = re.search(r"\n  in (\w+)", replies[0]["error"])
+            waiting = f"It calls {blank[1]}, which is still blank." if blank and blank[1] != task.name else ""
+            return Mark(task, "not attempted", waiting)
         if borrowed := [call for reply in replies for call in reply["calls"] if not is_building_block(call)]:
             return Mark(task, "not your own", f"Your function calls {borrowed[0]}. Write that part yourself.")
         failed = [
@@ -78,9 +89,11 @@ class Marker:
         first = failed[0]
         got, expected, error = replies[first]["value"], self.expected[first], replies[first]["error"]
         if error:
-            return OVERFLOW if error.startswith(("Overflow", "FloatingPoint", "ValueError: math dom")) else ""
+            return next((hint for start, hint in ERROR_HINTS.items() if error.startswith(start)), "")
         if got is None:
             return "Your function returned nothing. Is a `return` missing?"
+        if isinstance(got, dict) and {"x", "fun"} <= got.keys():
+            return "That is the optimiser's whole report. The minimiser is its `.x`."
         agreement = {}
         for hint, mistake in self.task.mistakes.items():
             pairs = zip(replies, attempt(mistake, self.cases, []), strict=True)
@@ -97,7 +110,10 @@ class Marker:
             return f"Your answer has shape {got.shape}, and should have shape {expected.shape}."
         if np.isfinite(expected).all() and not np.isfinite(got).all():
             return OVERFLOW
-        return "Check the sign." if same((-got).tolist(), expected.tolist(), self.task.tolerance) else ""
+        if same((-got).tolist(), expected.tolist(), self.task.tolerance):
+            return "Check the sign."
+        near = max(1e-3, 20 * self.task.tolerance)
+        return CLOSE if all(same(replies[i]["value"], self.expected[i], near) for i in failed[:3]) else ""
 
 
 def is_building_block(call: str) -> bool:
@@ -126,7 +142,8 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
 def labelled(label: str, value: Any) -> str:
     """Show a value briefly after its label, with the rows of a matrix aligned."""
     try:
-        text = np.array2string(np.asarray(value), precision=7, threshold=60, separator=", ", prefix=label)
+        with np.printoptions(precision=7, threshold=60, suppress=True):
+            text = np.array2string(np.asarray(value), separator=", ", prefix=label).removesuffix(".")
     except ValueError:  # ragged
         text = repr(value)
     return label + text[:1500]

@@ -6,10 +6,12 @@ The grader copies this file into the student's process, so it imports only the s
 import contextlib
 import copy
 import json
+import linecache
 import os
 import pickle
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -68,6 +70,16 @@ def calls_into(modules: list[str]) -> Iterator[set[str]]:
         threading.setprofile(before[1])
 
 
+def describe(error: BaseException, function: Any) -> str:
+    """Give an error and, below it, the last line of the student's own code that it passed through."""
+    notebook, place = getattr(function, "__globals__", None), ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals is notebook:
+            line = linecache.getline(frame.f_code.co_filename, number).strip()
+            place = f"\n  in {frame.f_code.co_name}: {line[:120]}".removesuffix(": ")
+    return f"{type(error).__name__}: {error}"[:300] + place
+
+
 def attempt(function: Any, cases: list[tuple], off_limits: list[str]) -> list[dict[str, Any]]:
     """Call `function` on a copy of each case. Report its `value` or `error`, and its off-limits `calls`."""
     replies = []
@@ -79,8 +91,7 @@ def attempt(function: Any, cases: list[tuple], off_limits: list[str]) -> list[di
                         value = plain(function(*copy.deepcopy(case)))
                     replies.append({"value": value, "error": "", "calls": sorted(calls)})
             except (Exception, SystemExit) as error:
-                message = f"{type(error).__name__}: {error}"[:300]
-                replies.append({"value": None, "error": message, "calls": []})
+                replies.append({"value": None, "error": describe(error, function), "calls": []})
     return replies
 
 

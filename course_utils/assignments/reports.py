@@ -7,13 +7,14 @@ import io
 import itertools
 import json
 import re
-import secrets
 from pathlib import Path
 from typing import Any
 
 from course_utils.assignments.grader import Result
 from course_utils.assignments.tasks import COLUMNS, Assignment
 
+# No secret: the inputs can be worked out only from the file that also holds the solutions.
+DEFAULT_SEED = 1
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{title}</title>
@@ -68,8 +69,7 @@ class Gradebook:
                 f"{folder} already holds results. Add --resume to continue, or choose a new --out."
             )
         else:
-            # A seed that could be read in the source would let students work out the inputs.
-            run["seed"] = self.seed = 1 + secrets.randbelow(10**15) if seed is None else seed
+            run["seed"] = self.seed = DEFAULT_SEED if seed is None else seed
         self.run = run
 
     def open(self) -> None:

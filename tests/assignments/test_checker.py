@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, brentq, minimize
 from scipy.special import expit, xlogy
 from sklearn import metrics
 
 from course_utils import LogisticModel, scratch
-from course_utils.assignments import Assignment, Checker, Task, load
-from course_utils.assignments.marking import OVERFLOW, Marker, same
+from course_utils.assignments import Assignment, Checker, Task, checker, load
+from course_utils.assignments.marking import CLOSE, OVERFLOW, Marker, same
 from course_utils.assignments.probe import attempt, plain
 from course_utils.assignments.shipped import decisions, likelihood, multinomial, regularisation
 from course_utils.assignments.tasks import SHIPPED
@@ -63,6 +63,11 @@ def loss_of_probabilities(beta, X, bad, total, offset):
         ("break_even", lambda m, c, g, a: -c / (m - m * a - g), "Check the sign"),
         ("break_even", lambda m, c, g, a: (m - m * a - g - c) / (m - m * a - g), "changed places"),
         ("count_gradient", lambda *args: honest_gradient(*args)[1:], "should have shape (2,)"),
+        ("break_even", lambda m, c, g, a: round(c / (m - m * a - g), 4), CLOSE),
+        ("fit_counts", lambda X, *rest: minimize(loss_of_probabilities, 0 * X[0], (X, *rest)), "`.x`"),
+        ("signal_value", lambda p, *rest: 0 * p, "Expected: [0. , 4.5, 2. , 0. ]"),
+        ("count_gradient", lambda b, *rest: honest_gradient(b[1:], *rest), "in honest_gradient: return ("),
+        ("signal_value", lambda p, *rest: min(p, 1 - p), "NumPy has array versions"),
         ("count_gradient", lambda *args: print(1), "`return`"),
         ("count_gradient", lambda *args: {}["key"], "KeyError: 'key'"),
         ("count_gradient", lambda *args: [[1, 2], "three"], "three"),
@@ -81,6 +86,31 @@ def test_mistakes_as_students_write_them(name, function, said):
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_any_container_counts(form):
     assert mark("count_gradient", lambda *args: form(honest_gradient(*args))).verdict == "correct"
+
+
+@pytest.mark.parametrize(("stride", "verdict"), [(0.25, "correct"), (3, "wrong")])
+def test_practice_foretells_the_grade_of_a_profile_by_plain_newton(stride, verdict):
+    def fit(X, bad, total, offset):
+        beta = np.zeros(X.shape[1])
+        for _ in range(12):
+            p = expit(X @ beta + offset)
+            beta -= np.linalg.solve(X.T * (total * p * (1 - p)) @ X, X.T @ (total * p - bad))
+        z = X @ beta + offset
+        return beta, total @ np.logaddexp(0, z) - bad @ z
+
+    def profile(X, bad, total, j, drop):
+        best, least = fit(X, bad, total, 0)
+
+        def excess(value):
+            return fit(np.delete(X, j, 1), bad, total, value * X[:, j])[1] - least - drop
+
+        for step in (-stride, stride):
+            end = best[j] + step
+            while excess(end) < 0:
+                end += step
+            yield brentq(excess, best[j], end)
+
+    assert {mark("profile_interval", profile, seed).verdict for seed in range(4)} == {verdict}
 
 
 def test_comparison_is_strict_where_it_matters():
@@ -134,6 +164,17 @@ def test_the_score_runs_and_the_page_shows_real_feedback(capsys):
     assert re.findall(r"so far: (\d+)/12", capsys.readouterr().out) == ["1", "1", "0"]
     with pytest.raises(ValueError, match="Keep the given names: break_even"):
         notebook["check"](len)
+
+
+def test_a_blank_helper_and_a_slow_answer_are_pointed_out(capsys, monkeypatch):
+    notebook = {"check": Checker("likelihood")}
+    exec("def count_loss(*args):\n    raise NotImplementedError\ncheck(count_loss)", notebook)
+    assert capsys.readouterr().out == "count_loss: not attempted (0/2)\nScore so far: 0/12\n"
+    monkeypatch.setattr(checker, "TIMEOUT", -1)
+    exec("def fit_counts(*args):\n    return count_loss()\ncheck(fit_counts)", notebook)
+    said = capsys.readouterr().out
+    assert "It calls count_loss, which is still blank" in said
+    assert "Speed it up" in said
 
 
 def test_faulty_definitions_are_refused():

@@ -46,7 +46,7 @@ def test_a_bad_cell_gets_its_status_and_costs_nothing(room, cell, status):
     state = "two = int('2')\ndef double(x):\n    return two * x"  # only a replay brings `two` back
     room.submit("a.ipynb", state, cell, SQUARE)
     assert outcome(room.grade("--memory", "300")["a.ipynb"]) == (status, 1, 2)
-    assert "Cell 2: " in room.report()
+    assert "Cell 2 (" in room.report()
 
 
 def test_endless_loops_cost_only_their_own_task(room, monkeypatch):
@@ -70,7 +70,7 @@ def test_a_notebook_out_of_time_keeps_its_definitions(room, monkeypatch):
     monkeypatch.setattr(grader, "NOTEBOOK_TIMEOUTS", 0)
     room.submit("a.ipynb", "raise SystemExit", "TWO = 2\ndouble = lambda x: TWO * x", SQUARE)
     assert outcome(room.grade()["a.ipynb"]) == ("timeout", 1, 2)
-    assert "SystemExit" not in room.report()
+    assert "Cell 1 (raise SystemExit): the notebook had used its 0 seconds" in room.report()
 
 
 def test_untidy_cells_do_no_harm(room):
@@ -85,6 +85,23 @@ def test_untidy_cells_do_no_harm(room):
         "import os\nos.chdir('..')\n%matplotlib --list",
     )
     assert outcome(room.grade()["a.ipynb"]) == ("error", 1, 2)
+
+
+def test_a_failed_cell_keeps_the_values_that_it_had_built(room):
+    built = "two = []\ntwo.append(2)\nprint(typo)\nPOWER = 2\ndouble = lambda x: two[0] * x"
+    room.submit("a.ipynb", built, "def square(x):\n    return x ** POWER")
+    assert outcome(room.grade()["a.ipynb"]) == ("error", 1, 2)
+
+
+def test_grading_twice_gives_the_same_results_even_of_unseeded_code(room):
+    noise = "random.random() + np.random.rand() + np.random.default_rng().random()"
+    imports = "import random\nimport numpy as np"
+    room.submit("a.ipynb", imports, f"double = lambda x: {noise}", "square = lambda x: 9")
+    room.grade()
+    first, room.out = room.report(), room.root / "again"
+    room.grade()
+    assert first.count("Got:") == 2
+    assert room.report() == first
 
 
 def test_hard_coded_answers_edited_outputs_and_a_redefined_checker_earn_nothing(room):
@@ -170,7 +187,7 @@ def test_earlier_results_are_not_overwritten_silently(room, capsys):
     room.grade()
     run = (room.out / "run.json").read_text()
     assert main(room.command()) == 2
-    assert main(room.command("--resume", "--seed", "1")) == 2
+    assert main(room.command("--resume", "--seed", "2")) == 2
     assert main(room.command("--resume", assignment="decisions")) == 2
     (room.out / "grades.csv").write_text("edited by hand")
     (room.folder / "b.ipynb").write_text("changed")
@@ -205,7 +222,8 @@ def test_a_fault_of_the_grader_is_reported_and_tried_again(room, monkeypatch):
 
 
 @posix
-def test_an_interrupted_run_keeps_what_it_finished(room):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interrupted_run_keeps_what_it_finished(room, stop):
     pid = room.root / "pid"
     room.submit("a.ipynb")
     tell = (
@@ -213,10 +231,11 @@ def test_an_interrupted_run_keeps_what_it_finished(room):
     )
     room.submit("b.ipynb", tell)
     start = "import sys; from course_utils.assignments.cli import main; sys.exit(main())"
+    start = f"import signal as s; s.signal(s.{stop}, s.default_int_handler); {start}"  # not left ignored
     with subprocess.Popen([sys.executable, "-c", start, *room.command()]) as process:
         while process.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.05)
-        process.send_signal(signal.SIGTERM)
+        process.send_signal(getattr(signal, stop))
     assert process.returncode == 130
     assert list(room.rows()) == ["a.ipynb"]
     assert not running(int(pid.read_text()))

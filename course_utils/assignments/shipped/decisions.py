@@ -133,6 +133,9 @@ assignment = Assignment(
                 "How often do the imaginary customers subscribe? Not half the time.": lambda g, y, new, s: (
                     group_rates(g, y, new, s, base=0.5)
                 ),
+                "A group that was never seen still has its imaginary customers.": lambda g, y, new, s: (
+                    np.where(np.isin(new, g), group_rates(g, y, new, s), np.nan)
+                ),
             },
             points=2,
             from_scratch=True,
@@ -146,6 +149,9 @@ assignment = Assignment(
                 ),
                 "Check the sign: this is a profit, not a loss.": lambda *args: -campaign_profit(*args),
                 WRONG_CLASS: lambda y, *rest: campaign_profit(opposite(y), *rest),
+                "None of your customers subscribes. What values does y hold?": lambda y, c, b, gain, *rest: (
+                    campaign_profit(y, c, b, 0, *rest)
+                ),
                 "A successful call costs as much as a failed one.": lambda y, c, b, gain, cost, price: (
                     campaign_profit(y, c, b, gain + cost, cost, price)
                 ),
@@ -199,6 +205,9 @@ assignment = Assignment(
                     lambda p, called, gains, cost: np.mean(
                         [worst_regret(p[[i]], called[[i]], gains, cost) for i in range(len(p))]
                     )
+                ),
+                "The best plan does not call everyone.": lambda p, called, gains, cost: (
+                    (~called * (np.outer(gains, p) - cost)).mean(axis=1).max()
                 ),
                 "That is the average over the gains, not the worst.": lambda p, called, gains, cost: np.mean(
                     [worst_regret(p, called, gain, cost) for gain in gains]

@@ -13,6 +13,7 @@ from course_utils.assignments.tasks import Assignment, Task
 WRONG_CLASS = "You have modelled the other class. Here p is the probability that a loan goes bad."
 SUM = "That is a sum. The task asks for the mean per loan."
 PER_ROW = "You have divided by the number of rows, but a row is many loans."
+ALIKE = "Your rows count alike, though some hold many more loans."
 NO_OFFSET = "The offset is missing from the score."
 SMALL = (
     np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]),
@@ -92,8 +93,14 @@ def wald_interval(X: Array, bad: Array, total: Array, j: int, drop: float, centr
 
 def profiles(rng: Generator) -> Iterator[tuple]:
     yield *SMALL, 1, 1.92
-    for rows, d in ((8, 1), (12, 2), (12, 3)):
-        yield *table(rng, rows, d), int(rng.integers(d + 1)), rng.uniform(1, 3)
+    # Harder on Newton's method than the random tables, so that a fragile answer fails in practice too.
+    wide = np.column_stack([np.ones(4), [-4.0, -1.0, 1.0, 4.0]])
+    yield wide, np.array([1, 3, 8, 15]), np.full(4, 20), 1, 1.92
+    for rows, d, j in ((8, 1, 0), (12, 2, 1), (12, 3, 3)):
+        X = np.column_stack([np.ones(rows), rng.uniform(-1, 1, (rows, d))])
+        total = rng.integers(40, 80, rows)
+        bad = rng.binomial(total, expit(X @ rng.uniform(-0.5, 0.5, d + 1))).clip(1, total - 1)
+        yield X, bad, total, j, rng.uniform(1, 3)
 
 
 def cut_off(beta: Array, cov: Array, x: Array, j: int, t: float) -> list[float]:
@@ -122,6 +129,7 @@ assignment = Assignment(
                 "Check the sign: a loss is minus the log-likelihood.": lambda *args: -count_loss(*args),
                 WRONG_CLASS: lambda b, X, bad, n, o: count_loss(b, X, n - bad, n, o),
                 NO_OFFSET: lambda b, X, bad, n, o: count_loss(b, X, bad, n, 0 * o),
+                ALIKE: lambda b, X, bad, n, o: count_loss(b, X, bad / n, n / n, o),
             },
             points=2,
             from_scratch=True,
@@ -137,6 +145,7 @@ assignment = Assignment(
                 ),
                 WRONG_CLASS: lambda b, X, bad, n, o: count_gradient(b, X, n - bad, n, o),
                 NO_OFFSET: lambda b, X, bad, n, o: count_gradient(b, X, bad, n, 0 * o),
+                ALIKE: lambda b, X, bad, n, o: count_gradient(b, X, bad / n, n / n, o),
             },
             points=2,
             from_scratch=True,
@@ -148,9 +157,7 @@ assignment = Assignment(
             {
                 WRONG_CLASS: lambda X, bad, n, o: fit_counts(X, n - bad, n, o),
                 NO_OFFSET: lambda X, bad, n, o: fit_counts(X, bad, n, 0 * o),
-                "Your rows count alike, though some hold many more loans.": lambda X, bad, n, o: fit_counts(
-                    X, bad / n, n / n, o
-                ),
+                ALIKE: lambda X, bad, n, o: fit_counts(X, bad / n, n / n, o),
             },
             points=3,
             from_scratch=True,

@@ -99,6 +99,9 @@ assignment = Assignment(
                 "The probabilities of alternatives add. Their logarithms do not.": lambda Z, S: (
                     S * (Z - logsumexp(Z, axis=1, keepdims=True))
                 ).sum(axis=1),
+                "A score of 0 does not rule a class out. Which score gives probability 0?": lambda Z, S: (
+                    logsumexp(Z * S, axis=1) - logsumexp(Z, axis=1)
+                ),
                 "That is the probability, not its logarithm.": lambda Z, S: np.exp(set_log_proba(Z, S)),
                 "You have used the classes that are ruled out.": lambda Z, S: set_log_proba(Z, ~S),
                 "Check the sign: the log of a probability is never positive.": lambda Z, S: (
