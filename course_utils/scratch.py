@@ -32,7 +32,14 @@ __all__ = [
 
 
 class Trace(NamedTuple):
-    """A solver's iterates ``betas``, a row each from the start onwards, and the objective at each, ``losses``."""
+    """A solver's iterates ``betas``, a row each from the start onwards, and the objective at each, ``losses``.
+
+    Examples
+    --------
+    >>> trace = newton(add_intercept([-1, 0, 1, 2]), [0, 1, 0, 1], steps=2)
+    >>> trace.betas.shape, trace.losses.round(2)
+    ((3, 2), array([2.77, 2.35, 2.35]))
+    """
 
     betas: np.ndarray
     losses: np.ndarray

@@ -1,5 +1,6 @@
 """Run notebooks and store their outputs: `python -m scripts.refresh NOTEBOOK...`."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -16,7 +17,7 @@ def refresh(notebook: NotebookNode, path: Path) -> None:
     address = notebooks.repository_address()
     notebooks.normalise(notebook, address)
     client = NotebookClient(notebook, timeout=300, record_timing=False, coalesce_streams=True)
-    client.execute(cwd=path.parent)
+    client.execute(cwd=path.parent, env=os.environ | {"TQDM_DISABLE": "1"})  # no stored progress bars
     notebooks.normalise(notebook, address)  # the kernel has written its version into the metadata
     notebooks.write(notebook, path)
 

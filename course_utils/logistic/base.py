@@ -84,9 +84,12 @@ class FittedModel(ClassifierMixin, BaseEstimator):
         return self.classes_[likeliest]
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy of :meth:`predict`, with pandas rows matched by label."""
+        """The accuracy of :meth:`predict`: the share of cases that it gets right."""
         predicted, index = self.predict(X), row_labels(X, y, sample_weight)
-        right = predicted == np.asarray(aligned(y, "y", index, len(predicted)))
+        truth = pd.Series(aligned(y, "y", index, len(predicted)))
+        if not truth.isin(self.classes_).any():
+            raise ValueError(f"y has none of the model's classes, {listing(self.classes_.tolist())}.")
+        right = predicted == truth.to_numpy()
         return float(np.average(right, weights=read_weights(sample_weight, index, len(predicted))))
 
     def _contrasts(self, baseline: Any) -> tuple[np.ndarray, np.ndarray | None, np.ndarray, list[str], str]:
@@ -94,7 +97,7 @@ class FittedModel(ClassifierMixin, BaseEstimator):
         k = 0 if baseline is None else self._position(baseline, "baseline")
         beta, terms, covariance = inference.contrasts(self._fit_, self._encoding_, k)
         others, shown = np.delete(self.classes_, k), np.ones(beta.shape, bool)
-        if not self._has_intercept_ and not beta[:, 0].any():
+        if not (self._has_intercept_ or self._encoding_.references()):
             shown[:, 0], terms = False, terms[1:]
         if covariance is not None:
             covariance = covariance[np.ix_(shown.ravel(), shown.ravel())]

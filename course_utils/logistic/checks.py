@@ -15,8 +15,12 @@ MOST_LEVELS = 1_000  # in a text column; the category dtype has no limit
 NUMBER = re.compile(r"[-+−(]?[$£€]?\s?-?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$£€)]?")
 DATE = re.compile(
     r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
-    r"|[A-Za-z]{3,9} \d\d?, \d{4})([T ]\d\d?:.*)?"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4}|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ]\d{4}"
+    r"|\d{4}-[A-Za-z]{3}(-\d\d)?)([T ]\d\d?:.*)?"
 )
+QUANTITY = re.compile(
+    r"-?\d[\d.,:]*\s?\D{0,8}"
+)  # "12 kg" or "7:30"; a few such may be levels, but not dozens
 DATE_REMEDY = "Turn them into numbers, such as days since a start, or drop the column"
 KEEP = "If its values really are levels, say so with .astype('category')"
 
@@ -80,7 +84,8 @@ def text_fault(levels: pd.Index, codes: np.ndarray) -> str | None:
     dates = [text for text in sample if DATE.fullmatch(text.strip())]
     if 2 * len(dates) > len(sample):
         return f"holds dates, such as {dates[0]!r}. {DATE_REMEDY}"
-    if 2 * sum(bool(NUMBER.fullmatch(text.strip())) for text in sample) > len(sample):
+    patterns = [NUMBER, QUANTITY] if len(levels) > 20 else [NUMBER]
+    if 2 * sum(any(p.fullmatch(text.strip()) for p in patterns) for text in sample) >= max(len(sample), 1):
         odd = list(levels[pd.isna(pd.to_numeric(levels, errors="coerce"))]) or sample
         return (
             f"looks like numbers but was read as text, with values such as {listing(odd[:3])}. Convert it, with "

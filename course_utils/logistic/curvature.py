@@ -3,11 +3,13 @@
 Each can multiply a vector by H, and solve (H + diag(l2)) x = b for the coefficients marked ``free``.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
-from .design import column_sums, scores
+from .design import scores
 from .likelihood import class_probabilities, probability_change
 from .objective import Point, Problem
 
@@ -86,27 +88,42 @@ class ImplicitHessian:
         self.accuracy, self.budget, self.target = accuracy, budget, 0.0
         h = self.design.w * (self.p * (1 - self.p))[-len(point.z) :] + 1e-100
         mean, variance = self.design.moments(h)
-        self.mean = np.insert(mean * problem.movable[:, :1], 0, 0, axis=1)
-        variance = variance + mean**2 * ~problem.movable[:, :1]
+        centred = problem.movable[-1, 0]
+        self.pinned = (problem.movable[-1] & ~problem.movable[0])[keep]  # held at 0 for the first class
+        self.mean = np.insert(mean * centred, 0, 0, axis=1)
+        variance = variance + mean**2 * ~centred
         self.diagonal = (h.sum(axis=1, keepdims=True) * np.insert(variance, 0, 1, axis=1)).ravel()
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
-        v, w = v.reshape(self.mean.shape), self.design.w
-        return self.design.total(
-            lambda rows, X: column_sums(X, w[rows] * probability_change(self.p[:, rows], scores(X, v)))
-        ).ravel()
+        v = v.reshape(self.mean.shape)
+        dz = self.design.per_row(lambda _, X: scores(X, v), len(v))
+        return self.design.sums(self.design.w * probability_change(self.p, dz)).ravel()
+
+    def preconditioner(self, free: np.ndarray, l2: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """A cheap guess at the solve, which would be exact if the centred columns were uncorrelated."""
+        pinned = self.pinned & free[1:].all(axis=0)
+        free = free | pinned
+        inverse, whole = free / (self.diagonal.reshape(l2.shape) + l2 + 1e-200), free.all(axis=0)
+
+        def each_class(r: np.ndarray) -> np.ndarray:
+            u = inverse * (r - r[:, :1] * self.mean)
+            u[:, 0] -= np.vecdot(u, self.mean)
+            return u
+
+        def all_classes(r: np.ndarray) -> np.ndarray:
+            # The loss ignores a change common to all classes, so that part is left to the penalty or the pin.
+            r = np.vstack([np.where(pinned, -r[1:].sum(axis=0), r[0]), r[1:]])
+            common = r.mean(axis=0) * whole
+            u = each_class(r - common)
+            u += common * ~pinned / (l2[0] + 1e-200) - u.mean(axis=0) * whole
+            return u - u[0] * pinned
+
+        return lambda r: (each_class if len(free) == 1 else all_classes)(r.reshape(free.shape)).ravel()
 
     def solve(self, free: np.ndarray, b: np.ndarray, l2: np.ndarray, damping: float) -> np.ndarray:
         """Solve by conjugate gradients, until the residual is ``accuracy`` times that of the first call."""
         l2 = l2 + damping * self.diagonal
-        inverse = (free / (self.diagonal + l2 + 1e-200)).reshape(self.mean.shape)
-
-        def precondition(r: np.ndarray) -> np.ndarray:  # exact if the centred columns were uncorrelated
-            r = r.reshape(inverse.shape)
-            u = inverse * (r - r[:, :1] * self.mean)
-            u[:, 0] -= np.vecdot(u, self.mean)
-            return u.ravel()
-
+        precondition = self.preconditioner(free.reshape(self.mean.shape), l2.reshape(self.mean.shape))
         x, residual = np.zeros(len(b)), b.copy()
         direction = precondition(residual)
         size = residual @ direction

@@ -1,19 +1,18 @@
 """Choosing lambda by cross-validation."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 from tqdm import tqdm
 
 from .base import FittedModel
-from .data import Data, aligned, check_number, prepare, row_labels
-from .design import scores
+from .data import Data, aligned, check_flags, check_number, prepare, row_labels
+from .design import Matrix, scores
 from .errors import listing
+from .folds import Fold, make_folds
 from .likelihood import class_probabilities, loss_and_residual
 from .objective import Problem
 from .path import PATIENCE, LogisticPath, choose_lams, fit_penalised, path_of
@@ -33,9 +32,10 @@ class LogisticModelCV(FittedModel):
     l1_ratio, standardize
         As in :class:`LogisticModel`.
     cv : int, scikit-learn splitter or list of (train, test) positions
-        A number of folds, which are stratified, shuffled and keep any ``groups`` whole.
+        A number of folds, which are stratified, shuffled and keep any ``groups`` whole. Without groups,
+        whole-number weights are counts of cases, which are dealt out like repeated rows.
     loss : LossMatrix, optional
-        Choose by the held-out loss of the Bayes rule under this matrix, in place of the held-out log-loss.
+        Choose by the held-out loss of the Bayes rule under this matrix, with ties settled by the log-loss.
     rule : {"min", "1se"}
         The lambda of least loss, or the largest whose loss is within one standard error of that.
     random_state : int
@@ -89,34 +89,24 @@ class LogisticModelCV(FittedModel):
     ) -> Self:
         """Choose lambda and fit the model. Cases with the same value in ``groups`` stay in the same fold."""
         self._forget()
-        check_number("l1_ratio", self.l1_ratio, 0, 1)
-        if self.rule not in ("min", "1se"):
-            raise ValueError(f"rule must be 'min' or '1se', not {self.rule!r}.")
-        if self.loss is not None:
-            if not hasattr(self.loss, "check_follows_rows"):
-                raise ValueError(f"loss must be a LossMatrix, or None for the log-loss, not {self.loss!r}.")
-            self.loss.check_follows_rows(X)
         data, index = prepare(X, y, sample_weight, penalised=True), row_labels(X, y, sample_weight)
-        folds = self._folds(
-            data, None if groups is None else np.asarray(aligned(groups, "groups", index, len(data.kept)))
-        )
+        self._check_settings(X, data)
+        groups = None if groups is None else np.asarray(aligned(groups, "groups", index, len(data.kept)))
+        folds = make_folds(data, self.cv, groups, self.random_state)
+        if len(folds) < 1 + (self.rule == "1se"):
+            raise ValueError(
+                f"cv gives {len(folds)} folds with held-out rows, too few for rule={self.rule!r}."
+            )
         with one_blas_thread():
-            problem = self._problem(data, slice(None))
+            problem = self._problem(data.X, data.y, data.w)
             lams = choose_lams(problem, self.lams, self.l1_ratio)
             if lams[-1] == 0:
                 raise ValueError(
                     "lams must be positive: without a penalty a fold may have no fit. Try 1e-6 for 0."
                 )
-            index = None if index is None else index[data.kept]
-            jobs = (delayed(self._held_out)(data, index, lams, train, test) for train, test in folds)
-            results = Parallel(self.n_jobs, return_as="generator")(jobs)
-            losses = np.array(list(tqdm(results, "Folds", len(folds), leave=False, delay=PATIENCE)))
-            sizes = [data.w[test].sum() for _, test in folds]
-            mean = np.average(losses, axis=0, weights=sizes)
-            std_err = np.sqrt(
-                np.average((losses - mean) ** 2, axis=0, weights=sizes) / max(len(folds) - 1, 1)
+            mean, std_err, best = self._validate(
+                data, None if index is None else index[data.kept], lams, folds
             )
-            best = mean.argmin()
             lam_min, lam_1se = float(lams[best]), float(lams[np.argmax(mean <= mean[best] + std_err[best])])
             lam = lam_min if self.rule == "min" else lam_1se
             betas = path_of(problem, lams, self.l1_ratio)
@@ -130,57 +120,59 @@ class LogisticModelCV(FittedModel):
         )
         return self
 
-    def _problem(self, data: Data, rows: Any) -> Problem:
-        X, y, w = data.X[rows], data.y[rows], data.w[rows]
+    def _check_settings(self, X: Any, data: Data) -> None:
+        check_number("l1_ratio", self.l1_ratio, 0, 1)
+        check_flags(standardize=self.standardize)
+        if self.rule not in ("min", "1se"):
+            raise ValueError(f"rule must be 'min' or '1se', not {self.rule!r}.")
+        if self.loss is None:
+            return
+        if not hasattr(self.loss, "check_follows_rows"):
+            raise ValueError(f"loss must be a LossMatrix, or None for the log-loss, not {self.loss!r}.")
+        self.loss.check_follows_rows(X)
+        if set(self.loss.outcomes) != set(data.classes.tolist()):
+            raise ValueError(
+                f"The loss matrix has the outcomes {listing(self.loss.outcomes)}, but y has the classes "
+                f"{listing(data.classes.tolist())}. They must be the same."
+            )
+
+    def _problem(self, X: Matrix, y: np.ndarray, w: np.ndarray) -> Problem:
         return Problem.of(X, y, w, penalised=True, standardize=self.standardize, intercept=True)
 
-    def _folds(self, data: Data, groups: np.ndarray | None) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The training and held-out positions of each fold, among the rows of positive weight."""
-        if isinstance(self.cv, Integral):
-            kind = StratifiedKFold if groups is None else StratifiedGroupKFold
-            splitter, counts = (
-                kind(self.cv, shuffle=True, random_state=self.random_state),
-                np.bincount(data.y),
-            )
-            if counts.min() < self.cv:
-                raise ValueError(
-                    f"The class {data.classes.tolist()[counts.argmin()]!r} has only {counts.min()} rows, too few for "
-                    f"{self.cv} folds. Use fewer folds, or merge it with another class."
-                )
-            folds = list(splitter.split(data.y, data.y, None if groups is None else groups[data.kept]))
-        else:  # the user's positions count every row
-            y, position = np.zeros(len(data.kept), int), np.cumsum(data.kept) - 1
-            y[data.kept] = data.y
-            splits = check_cv(self.cv, y, classifier=True).split(y[:, None], y, groups)
-            every = np.arange(len(y))
-            folds = [(position[every[a][data.kept[a]]], position[every[b][data.kept[b]]]) for a, b in splits]
-        folds = [(train, test) for train, test in folds if len(test)]
-        if len(folds) < 1 + (self.rule == "1se"):
-            raise ValueError(
-                f"cv gives {len(folds)} folds with held-out rows, too few for rule={self.rule!r}."
-            )
-        for train, _ in folds:
-            if absent := data.classes[np.bincount(data.y[train], minlength=len(data.classes)) == 0].tolist():
-                raise ValueError(
-                    f"The class {listing(absent)} is too rare for these folds: one has none to train on."
-                )
-        return folds
+    def _validate(
+        self, data: Data, index: pd.Index | None, lams: np.ndarray, folds: list[Fold]
+    ) -> tuple[np.ndarray, np.ndarray, int]:
+        """The mean held-out loss at each lambda, its standard error, and the position of the least."""
+        jobs = (delayed(self._held_out)(data, index, lams, fold) for fold in folds)
+        results = Parallel(self.n_jobs, return_as="generator")(jobs)
+        losses = np.array(list(tqdm(results, "Folds", len(folds), leave=False, delay=PATIENCE)))
+        sizes = [test.sum() for _, test in folds]
+        mean, log_loss = np.average(losses, axis=0, weights=sizes).T
+        variance = np.average((losses[..., 0] - mean) ** 2, axis=0, weights=sizes)
+        tied = mean <= mean.min() + 1e-12 * np.abs(mean).max()  # many lambdas can lead to the same decisions
+        return (
+            mean,
+            np.sqrt(variance / max(len(folds) - 1, 1)),
+            int(np.where(tied, log_loss, np.inf).argmin()),
+        )
 
     def _held_out(
-        self, data: Data, index: pd.Index | None, lams: np.ndarray, train: np.ndarray, test: np.ndarray
-    ) -> list[float]:
-        """One fold's mean held-out loss at each lambda."""
-        share = data.w[train].sum() / data.w.sum()
-        X, y, w = data.X[test], data.y[test], data.w[test] / data.w[test].sum()
+        self, data: Data, index: pd.Index | None, lams: np.ndarray, fold: Fold
+    ) -> list[tuple[float, float]]:
+        """One fold's mean held-out loss and log-loss at each lambda."""
+        train, test = map(np.flatnonzero, fold)
+        X, y, w = data.X[test], data.y[test], fold[1][test] / fold[1].sum()
         labels = None if index is None else index[test]
 
-        def case_losses(z: np.ndarray) -> np.ndarray:
+        def losses(z: np.ndarray) -> tuple[float, float]:
+            log_loss = w @ loss_and_residual(z, y)[0]
             if self.loss is None:
-                return loss_and_residual(z, y)[0]
-            proba = pd.DataFrame(class_probabilities(z).T, labels, data.classes)
-            return np.asarray(
-                self.loss.realized_loss(pd.Series(data.classes[y], labels), self.loss.decide(proba))
-            )
+                return log_loss, log_loss
+            actions = self.loss.decide(pd.DataFrame(class_probabilities(z).T, labels, data.classes))
+            return w @ np.asarray(
+                self.loss.realized_loss(pd.Series(data.classes[y], labels), actions)
+            ), log_loss
 
-        betas = path_of(self._problem(data, train), share * lams, self.l1_ratio)
-        return [w @ case_losses(scores(X, beta)) for beta in betas]
+        problem = self._problem(data.X[train], data.y[train], fold[0][train])
+        betas = path_of(problem, lams * fold[0].sum() / data.w.sum(), self.l1_ratio)
+        return [losses(scores(X, beta)) for beta in betas]

@@ -31,26 +31,32 @@ def check_number(name: str, value: Any, low: float, high: float = np.inf) -> Non
         raise ValueError(f"{name} must be a finite number {wanted}, not {value!r}.")
 
 
+def check_flags(**flags: Any) -> None:
+    """Refuse a setting that is not True or False: the text "False" would count as true."""
+    for name, value in flags.items():
+        if not isinstance(value, bool | np.bool_):
+            raise ValueError(f"{name} must be True or False, not {value!r}.")
+
+
 def row_labels(*arguments: Any) -> pd.Index | None:
-    """The index of the first pandas argument, whose order the others follow."""
+    """The index of the first pandas argument, which the others must share."""
     return next((a.index for a in arguments if isinstance(a, pd.DataFrame | pd.Series)), None)
 
 
 def aligned(values: Any, name: str, index: pd.Index | None, n: int) -> Any:
-    """One value per row of X, matched by label if both have labels."""
+    """One value per row of X. If both have labels, they must be the same."""
     if not isinstance(values, pd.Series | pd.DataFrame):
-        values = np.asarray(values)
+        array = np.asarray(values)  # which would turn a NaN in a list of text into "nan"
+        values = np.asarray(values, object) if array.dtype.kind == "U" and array is not values else array
     if values.ndim == 0 or len(values) != n:
         raise ValueError(
             f"X has {n:,} rows but {name} has shape {values.shape}: inconsistent numbers of samples."
         )
     if index is not None and not isinstance(values, np.ndarray) and not values.index.equals(index):
-        if not (index.is_unique and values.index.is_unique and index.isin(values.index).all()):
-            raise ValueError(
-                f"The index of {name} does not match that of the other arguments, so their rows cannot be paired. "
-                f"If they are already in the same order, pass {name}.to_numpy()."
-            )
-        values = values.reindex(index)
+        raise ValueError(
+            f"The index of {name} differs from that of the other arguments, so it is not clear how their rows pair "
+            f"up. Pass {name}.loc[X.index] to pair them by label, or {name}.to_numpy() to pair them by position."
+        )
     return values if values.ndim == 1 else column_or_1d(values, warn=True)
 
 
@@ -83,16 +89,20 @@ def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     shown = listing(classes.tolist(), 5)
     if classes.dtype.kind == "f" and not (np.isfinite(classes) & (classes == classes.round())).all():
         raise ValueError(f"Unknown label type: y is continuous ({shown}), but the model needs class labels.")
-    if len(classes) > max(len(codes) / 2, 20):
+    counted = (
+        classes.dtype.kind in "iuf" and y.dtype.name != "category"
+    )  # such as ages, with their thin tails
+    if len(classes) > 20 and (2 * len(classes) > len(codes) or (counted and np.bincount(codes).min() <= 2)):
         raise ValueError(
-            f"y has {len(classes):,} values in {len(codes):,} rows ({shown}): continuous, not classes."
+            f"y has {len(classes):,} values in {len(codes):,} rows ({shown}), some very rare: it looks continuous. "
+            "Group it into classes, or if these numbers are classes already, use .astype('category')."
         )
     if alike := look_alikes(classes):
         raise ValueError(
             f"y has labels that differ only by case or spaces: {listing(alike)}. Spell each one way."
         )
-    if any(isinstance(label, str) and not label.strip() for label in classes):
-        raise ValueError(f"y has blank labels among {shown}. Drop those rows.")
+    if any(isinstance(label, str) and label.strip() in ("", "?") for label in classes):
+        raise ValueError(f"y has blank or unknown labels among {shown}. Drop those rows.")
     if len(classes) < 2:
         raise ValueError(
             f"y has only one class, {shown}, among the rows of positive weight. The model needs two."
@@ -101,7 +111,7 @@ def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.argsort(order).astype(np.min_scalar_type(len(classes)))[codes], classes[order]
 
 
-def prepare(X: Any, y: Any, sample_weight: Any, penalised: bool) -> Data:
+def prepare(X: Any, y: Any, sample_weight: Any, penalised: bool, intercept: bool = True) -> Data:
     """Check and encode the arguments. A row of weight zero is treated as if it were not there."""
     if y is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
@@ -110,5 +120,5 @@ def prepare(X: Any, y: Any, sample_weight: Any, penalised: bool) -> Data:
     if not (kept := w > 0).all():
         X, y, w = X[kept], y[kept], w[kept]
     codes, classes = read_labels(y)
-    encoding, matrix = Encoding.learn(X, penalised)
+    encoding, matrix = Encoding.learn(X, penalised, intercept)
     return Data(matrix, codes, w, classes, encoding, kept)

@@ -5,7 +5,9 @@ ones is never stored.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,12 +23,14 @@ LARGE_OFFSET = 10  # standard deviations: a column whose mean is further from ze
 
 def scores(X: Matrix, beta: np.ndarray) -> np.ndarray:
     """z = beta_0 + X beta, with a column per case."""
-    return np.ascontiguousarray((X @ beta[:, 1:].T).T) + beta[:, :1]
+    slopes = beta[:, 1:]
+    product = slopes @ X.T if isinstance(X, np.ndarray) else (X @ slopes.T).T  # the quicker order for each
+    return np.add(product, beta[:, :1], order="C")
 
 
 def column_sums(X: Matrix, r: np.ndarray) -> np.ndarray:
     """r [1 X], in the shape of ``beta``: the gradient, when ``r`` holds the residuals."""
-    return np.concatenate([r.sum(axis=1, keepdims=True), (X.T @ r.T).T], axis=1)
+    return np.concatenate([r.sum(axis=1, keepdims=True), r @ X], axis=1)
 
 
 def dense(X: Matrix) -> np.ndarray:
@@ -42,8 +46,11 @@ class Design:
     w: np.ndarray
     shift: np.ndarray | None = None
 
-    def total(self, f: Callable[[slice, Matrix], Any]) -> Any:
-        """The sum of ``f(rows, block)`` over the blocks, each in double precision."""
+    def total(self, f: Callable[[slice, Matrix], Any], threads: bool = True) -> Any:
+        """The sum of ``f(rows, block)`` over the blocks, each in double precision.
+
+        Threads only slow down an ``f`` that first rewrites its block, which then sits in one core's cache.
+        """
         n, d = self.X.shape
         if sparse.issparse(self.X):
             return f(slice(None), self.X)
@@ -57,7 +64,7 @@ class Design:
 
         if n <= height:
             return of_block(0)
-        with all_blas_threads():
+        with all_blas_threads() if threads else nullcontext():
             return sum(map(of_block, range(0, n, height)))
 
     def per_row(self, f: Callable[[slice, Matrix], np.ndarray], height: int) -> np.ndarray:
@@ -73,7 +80,13 @@ class Design:
 
     def sums(self, r: np.ndarray) -> np.ndarray:
         """r [1 X]."""
+        if sparse.issparse(self.X):
+            return np.concatenate([r.sum(axis=1, keepdims=True), (self._transposed @ r.T).T], axis=1)
         return self.total(lambda rows, X: column_sums(X, r[:, rows]))
+
+    @cached_property
+    def _transposed(self) -> Matrix:
+        return self.X.T  # SciPy takes as long to make this view as to multiply by it
 
     def shifted(self, shift: np.ndarray) -> "Design":
         """Subtract ``shift`` from the columns."""
@@ -95,21 +108,21 @@ class Design:
 
     def moments(self, h: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of each column, under each row of weights ``h``."""
-        sums = self.total(lambda rows, X: np.array([h[:, rows] @ X, h[:, rows] @ (X * X)]))
+        sums = self.total(lambda rows, X: np.array([h[:, rows] @ X, h[:, rows] @ X**2]), threads=False)
         mean, square = sums / h.sum(axis=1, keepdims=True)
         return mean, np.maximum(square - mean**2, 0)
 
-    def gram(self, h: np.ndarray) -> np.ndarray:
+    def gram(self, h: np.ndarray, dtype: type = float) -> np.ndarray:
         """[1 X]' diag(w h) [1 X]."""
 
         def of_block(rows: slice, X: Matrix) -> np.ndarray:
             root = np.sqrt(self.w[rows] * h[rows])
-            A, G = X * root[:, None], np.empty((X.shape[1] + 1,) * 2)
+            A, G = (X * root[:, None]).astype(dtype, copy=False), np.empty((X.shape[1] + 1,) * 2)
             G[0, 0], G[1:, 1:] = root @ root, dense(A.T @ A)  # a matrix times itself takes half the work
-            G[0, 1:] = G[1:, 0] = root @ A
+            G[0, 1:] = G[1:, 0] = root.astype(dtype) @ A
             return G
 
-        return self.total(of_block)
+        return self.total(of_block, threads=False)
 
 
 def measure(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

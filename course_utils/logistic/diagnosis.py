@@ -101,7 +101,13 @@ def check_separation(problem: Problem, encoding: Encoding) -> None:
     classes = len(per_class(problem.movable))
     wanted = np.arange(classes)[:, None] != problem.y
     terms: dict[str, None] = {}
-    while wanted.any() and (found := _separating_direction(X, length, problem.y, problem.movable, wanted)):
+    for _ in range(
+        100 if classes <= 5 else 2
+    ):  # with many classes each round is slow, and one settles the matter
+        if not (
+            wanted.any() and (found := _separating_direction(X, length, problem.y, problem.movable, wanted))
+        ):
+            break
         v, margins = found
         if not (wanted & (margins > 1e-6)).any():
             break
@@ -110,8 +116,8 @@ def check_separation(problem: Problem, encoding: Encoding) -> None:
     if terms:
         cases = (wanted.sum(axis=0) < classes - 1).sum()
         raise SeparationError(
-            f"The classes are separated by {listing(terms, 100)}: these rule out a class with certainty for {cases:,} "
-            f"of the {len(problem.y):,} cases, so the likelihood keeps rising as their coefficients grow and there is "
+            f"The classes are separated by {listing(terms, 100)}: a class is ruled out with certainty for {cases:,} "
+            f"of the {len(problem.y):,} cases, so the likelihood keeps rising as the coefficients grow and there is "
             f"no maximum-likelihood estimate. Set lam > 0{', set firth=True' if classes == 2 else ''}, or, if rare "
             "levels are the cause, merge them with others."
         )

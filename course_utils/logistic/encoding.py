@@ -48,7 +48,14 @@ def as_table(X: Any) -> Matrix | pd.DataFrame:
         )
     if np.ma.is_masked(X):
         X = X.astype(float).filled(np.nan)
-    X = check_array(X, accept_sparse="csc", dtype=[np.float64, np.float32], ensure_all_finite=False)
+    try:
+        X = check_array(X, accept_sparse="csc", dtype=[np.float64, np.float32], ensure_all_finite=False)
+    except ValueError as error:
+        if "convert string" not in str(error):
+            raise
+        raise ValueError(
+            f"X is an array with text in it ({error}). Pass a DataFrame, to have text encoded."
+        ) from None
     return sparse.csc_array(X, dtype=float) if sparse.issparse(X) else X
 
 
@@ -79,8 +86,11 @@ class Encoding:
     named: bool
 
     @classmethod
-    def learn(cls, X: Matrix | pd.DataFrame, penalised: bool) -> tuple["Encoding", Matrix]:
-        """Work out the encoding of ``X``, and apply it."""
+    def learn(cls, X: Matrix | pd.DataFrame, penalised: bool, intercept: bool) -> tuple["Encoding", Matrix]:
+        """Work out the encoding of ``X``, and apply it.
+
+        A reference level is dropped only where that changes no prediction, whichever level it is.
+        """
         if not isinstance(X, pd.DataFrame):
             encoding = cls([Column(f"x{j}") for j in range(X.shape[1])], named=False)
             return encoding, encoding.apply(X)
@@ -94,9 +104,9 @@ class Encoding:
                 fault = missing_fault(~np.isfinite(part))
             elif not (fault := column_fault(values)):
                 part, levels = _factorise(values)
-                column = Column(
-                    name, levels, dropped=int(len(levels) == 2 or (not penalised and len(levels) > 1))
-                )
+                drop = intercept and len(levels) > 1 and (len(levels) == 2 or not penalised)
+                column = Column(name, levels, dropped=int(drop))
+                intercept |= not penalised  # a full set of indicators does an intercept's work
                 declared = isinstance(values.dtype, pd.CategoricalDtype)
                 fault = (not declared and text_fault(levels, part)) or missing_fault(part < 0)
                 if declared and not fault and not penalised:
@@ -209,6 +219,6 @@ def _read(column: Column, values: pd.Series) -> tuple[np.ndarray, str | None]:
     if (known < 0).any():
         return known, (
             f"has the levels {listing(levels[np.unique(codes[known < 0])], 10)}, but in fitting had only "
-            f"{listing(column.levels, 10)}. Correct them, or declare them in a category dtype and refit with lam > 0"
+            f"{listing(column.levels, 10)}. Correct them, or refit with lam > 0 and a category dtype that declares them"
         )
     return known, None

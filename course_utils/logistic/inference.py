@@ -55,20 +55,21 @@ def contrasts(fit: Fit, encoding: Encoding, baseline: int) -> tuple[np.ndarray, 
     """Coefficients against the baseline class and the reference levels, with their names and covariance."""
     classes, width = fit.beta.shape
     against = np.delete(np.eye(classes) - np.eye(classes)[baseline], baseline, axis=0)
-    beta, terms = against @ fit.beta, ["intercept", *encoding.terms]
-    beta[:, 0] -= beta @ fit.shift
-    shown = np.ones(width, bool)
-    for span in encoding.references():  # only a penalised fit has them
-        reference = beta[:, [1 + span.start]]
-        beta[:, :1] += reference
-        beta[:, 1:][:, span] -= reference
-        shown[1 + span.start] = False
-    if fit.covariance is None:
-        return beta[:, shown], [term for term, show in zip(terms, shown, strict=True) if show], None
-    unshift = np.eye(width)
-    unshift[0] -= fit.shift
-    T = np.kron(against, unshift)
-    return beta, terms, T @ fit.covariance @ T.T
+    references = encoding.references()
+    shown = np.delete(np.arange(width), [1 + span.start for span in references])
+
+    def recode(flat: np.ndarray) -> np.ndarray:  # linear, so it carries the covariance too
+        beta = against @ flat.reshape(-1, classes, width)
+        beta[..., 0] -= beta @ fit.shift
+        for span in references:
+            reference = beta[..., [1 + span.start]]
+            beta[..., :1] += reference
+            beta[..., 1:][..., span] -= reference
+        return beta[..., shown].reshape(len(beta), -1)
+
+    terms = ["intercept", *encoding.terms]
+    covariance = None if fit.covariance is None else recode(recode(fit.covariance).T)
+    return recode(fit.beta).reshape(classes - 1, -1), [terms[j] for j in shown], covariance
 
 
 def _shifted(fit: Fit, X: Matrix, w: np.ndarray) -> Design:

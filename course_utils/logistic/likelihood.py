@@ -77,9 +77,10 @@ def hessian_from(z: np.ndarray, gram: Callable[[np.ndarray], np.ndarray]) -> np.
 
     Each pair of classes adds X' diag(p_k p_l) X. Two classes are one pair, with p_k p_l = p (1 - p).
     """
-    p = class_probabilities(z)
     if len(z) == 1:
-        return gram(p[0] * p[1])
+        odds = np.exp(-np.abs(z[0]))
+        return gram(odds / (1 + odds) ** 2)
+    p = class_probabilities(z)
     for k, j in combinations(range(len(p)), 2):
         block = gram(p[k] * p[j])
         if (k, j) == (0, 1):

@@ -80,7 +80,7 @@ def fit_unpenalised(
     penalty = problem.penalty(0, 0)
 
     def solve(tol: float, max_iter: int) -> tuple[Point, np.ndarray, int]:
-        solution = solver.minimise(penalty, solver.start(penalty), tol, max_iter)
+        solution = solver.minimise(penalty, tol, max_iter, solver.first_guess(penalty))
         point = problem.evaluate(solution.beta)
         return point, problem.hessian(point.z, columns)[np.ix_(on, on)], solution.steps
 

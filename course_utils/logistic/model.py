@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import inference
 from .base import FittedModel
-from .data import check_number, prepare, row_labels
+from .data import check_flags, check_number, prepare, row_labels
 from .errors import listing
 from .mle import fit_unpenalised
 from .objective import Problem
@@ -39,6 +39,7 @@ class LogisticModel(FittedModel):
         Penalise the slopes of columns scaled to a standard deviation of 1, so that units do not matter.
         Coefficients are reported in the columns' own units either way.
     fit_intercept : bool
+        Without an intercept, columns keep as many levels as it takes for their order not to matter.
     firth : bool
         Use Firth's estimate, which is finite even under separation. For two classes and ``lam=0``.
     tol : float, optional
@@ -56,6 +57,7 @@ class LogisticModel(FittedModel):
         With two classes, for the log-odds of ``classes_[1]``. With more, each column sums to zero unless there
         is an L1 penalty.
     intercept_ : ndarray of shape (1,) or (K,)
+        With more than two classes they sum to zero.
     terms_ : ndarray of shape (d,)
         The names of the columns of ``coef_``, such as ``"age"`` and ``"housing[rent]"``. A text or category
         column loses its first level if ``lam=0`` or it has only two.
@@ -64,6 +66,7 @@ class LogisticModel(FittedModel):
     aic_ : float
         :math:`2k - 2\ell` for :math:`k` free coefficients. Only after a maximum-likelihood fit.
     n_iter_ : int
+        The Newton steps taken.
 
     Examples
     --------
@@ -105,7 +108,7 @@ class LogisticModel(FittedModel):
         X : array, sparse matrix or DataFrame of shape (n, d)
             Text and category columns of a DataFrame become indicators.
         y : array or Series of shape (n,)
-            Class labels. Pandas rows are matched by their index.
+            Class labels. A Series must have the same index as a DataFrame ``X``.
         sample_weight : array or Series of shape (n,), optional
             How many cases each row stands for.
 
@@ -121,9 +124,10 @@ class LogisticModel(FittedModel):
         check_number("l1_ratio", self.l1_ratio, 0, 1)
         if self.tol is not None:
             check_number("tol", self.tol, 1e-20, 1)
+        check_flags(standardize=self.standardize, fit_intercept=self.fit_intercept, firth=self.firth)
         check_number("max_iter", self.max_iter, 1)
         penalised, max_iter, covariance = self.lam > 0, int(self.max_iter), None
-        data = prepare(X, y, sample_weight, penalised)
+        data = prepare(X, y, sample_weight, penalised, self.fit_intercept)
         if self.firth and (penalised or len(data.classes) > 2):
             raise ValueError("firth=True needs two classes and lam=0. Otherwise use lam > 0 alone.")
         with one_blas_thread():

@@ -67,6 +67,11 @@ class Problem:
             design.shifted(shift) if shift.any() else design, y, scale, norm, movable, like_beta(0, shift)
         )
 
+    @property
+    def tall(self) -> bool:
+        """Whether there are many more rows than columns."""
+        return self.design.X.shape[0] >= 10 * self.design.X.shape[1]
+
     def penalty(self, lam: float, l1_ratio: float) -> Penalty:
         """The elastic net of strength ``lam``."""
         return Penalty(lam * l1_ratio * self.scale, lam * (1 - l1_ratio) * self.scale**2)
@@ -107,12 +112,14 @@ class Problem:
 
     def hessian(self, z: np.ndarray, keep: np.ndarray, stride: int = 1) -> np.ndarray:
         """The Hessian by ``beta[:, keep].ravel()``, from every ``stride``-th row."""
-        return hessian_from(z[:, ::stride], self.design.every(stride).columns(keep).gram)
+        design = self.design.every(stride).columns(keep)
+        dtype = float if stride == 1 else np.float32  # twice as fast, and a sample is rough anyway
+        return hessian_from(z[:, ::stride], lambda h: design.gram(h, dtype))
 
     def reported(self, beta: np.ndarray, l1_ratio: float) -> np.ndarray:
         """Undo the shift, and make whatever is free to do so sum to zero over the classes."""
         beta = beta.copy()
-        beta[..., 0] -= (beta * self.shift).sum(axis=-1)
+        beta[..., 0] -= np.vecdot(beta, self.shift)
         if len(self.scale) > 1:
             free = slice(0, 1) if l1_ratio > 0 else slice(None)
             beta[..., free] -= beta[..., free].mean(axis=-2, keepdims=True)

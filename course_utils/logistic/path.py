@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from .data import check_number, prepare
+from .data import check_flags, check_number, prepare
 from .encoding import Encoding
 from .mle import fit_unpenalised
 from .objective import Problem
 from .screening import Screen
-from .solver import Solver
+from .solver import Solution, Solver
 from .threads import one_blas_thread
 
-PATH_TOL = 5e-8
 MAX_ITER = 200
 PATIENCE = 5  # seconds before a progress bar appears
 
@@ -34,6 +33,12 @@ class LogisticPath:
     intercept : ndarray of shape (n_lams, 1 or K)
     terms : ndarray of shape (d,)
     classes : ndarray of shape (K,)
+
+    Examples
+    --------
+    >>> path = logistic_path([[1], [2], [3], [4]], [0, 1, 0, 1], [0.1, 10])
+    >>> path.lams, path.coef.shape
+    (array([10. ,  0.1]), (2, 1, 1))
     """
 
     lams: np.ndarray
@@ -49,12 +54,32 @@ def largest_useful_lam(problem: Problem) -> float:
     return float((np.abs(gradient[:, 1:]) / problem.scale[:, 1:]).max())
 
 
+def least_variance(problem: Problem) -> float:
+    """About the least variance of any combination of the columns, as the penalty scales them, that varies at all.
+
+    It is tiny for a year beside its square, or for a column in tiny units that is not standardised.
+    """
+    sample = problem.design.every(max(len(problem.y) // 5_000, 1))
+    G = sample.gram(np.ones(len(sample.w))) / sample.w.sum()
+    covariance = G[1:, 1:] - np.outer(G[0, 1:], G[0, 1:])
+    varies = problem.movable[-1, 1:] & (covariance.diagonal() > 1e-9 * G.diagonal()[1:])
+    sd = np.sqrt(covariance.diagonal()[varies])
+    values = np.linalg.eigvalsh(covariance[np.ix_(varies, varies)] / np.outer(sd, sd))
+    return values[values > 1e-11].min(initial=1) * (sd / problem.scale[0, 1:][varies]).min(initial=1) ** 2
+
+
 def choose_lams(problem: Problem, lams: ArrayLike | None, l1_ratio: float) -> np.ndarray:
     """The user's lambdas in falling order, or 100 from where the slopes vanish (for ridge, nearly so)."""
     if lams is None:
         n, d = problem.design.X.shape
         largest = largest_useful_lam(problem) or 1.0
-        return np.geomspace(largest / max(l1_ratio, 0.01), largest * (1e-4 if n > d else 1e-2), 100)
+        smallest = largest * (1e-4 if n > d else 1e-2)
+        if n > 2 * d and d <= 500:  # go on until the penalty has let go of every direction
+            least = least_variance(problem)
+            smallest = min(
+                smallest, problem.design.w.sum() * (1e-3 * least**0.5 if l1_ratio == 1 else 1e-3 * least)
+            )
+        return np.geomspace(largest / max(l1_ratio, 0.01), smallest, 100)
     lams = np.asarray(lams, dtype=float)
     if lams.ndim != 1 or not lams.size or not (np.isfinite(lams) & (lams >= 0)).all():
         raise ValueError(
@@ -63,54 +88,41 @@ def choose_lams(problem: Problem, lams: ArrayLike | None, l1_ratio: float) -> np
     return np.sort(lams)[::-1]
 
 
-def extrapolate(betas: list[np.ndarray], lams: np.ndarray, lasso: bool) -> np.ndarray:
-    """Guess the fit at the last of ``lams`` by a straight line, in log lambda, through the two fits before it."""
-    if len(lams) < 3 or lams[-3] == lams[-2]:
-        return betas[-1]
-    ahead = np.log(lams[-1] / lams[-2]) / np.log(lams[-2] / lams[-3])
-    guess = betas[-1] + min(ahead, 1) * (betas[-1] - betas[-2])
-    if lasso:
-        guess[:, 1:] *= guess[:, 1:] * betas[-1][:, 1:] > 0
-    return guess
+def default_tol(problem: Problem) -> float:
+    """More digits are all but free on small data."""
+    n, d = problem.design.X.shape
+    return float(np.clip(1e-22 * float(n * d * len(problem.scale)) ** 2, 1e-14, 1e-8))
 
 
 def follow(
-    problem: Problem, lams: np.ndarray, l1_ratio: float, tol: float = PATH_TOL, max_iter: int = MAX_ITER
-) -> Iterator[tuple[np.ndarray, float, int]]:
-    """Yield the optimum at each lambda, its loss, and the number of steps that it took."""
-    solver = Solver(problem)
-    minimise = solver.minimise if solver.tall or l1_ratio == 0 else Screen(problem).minimise
-    betas: list[np.ndarray] = []
-    for i, lam in enumerate(lams):
+    problem: Problem, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int = MAX_ITER
+) -> Iterator[Solution]:
+    """Yield the optimum at each lambda."""
+    solver = Screen(problem) if l1_ratio > 0 and not problem.tall else Solver(problem)
+    for lam in lams:
         # A hair more L1 penalty, so that at the largest useful lambda rounding cannot let a slope in.
-        penalty = problem.penalty(lam * (1 + 1e-12 * l1_ratio), l1_ratio)
-        start = extrapolate(betas, lams[: i + 1], l1_ratio > 0) if betas else solver.start(penalty)
-        beta, loss, steps, _ = minimise(penalty, start, tol, max_iter)
-        betas = [*betas[-1:], beta]
-        yield beta, loss, steps
+        yield solver.minimise(problem.penalty(lam * (1 + 1e-12 * l1_ratio), l1_ratio), tol, max_iter)
 
 
 def fit_penalised(
     problem: Problem, lam: float, l1_ratio: float, tol: float | None = None, max_iter: int = MAX_ITER
 ) -> tuple[np.ndarray, float, int]:
-    """The same at one lambda. A wide lasso gets there by halving lambda, which keeps its working set small."""
+    """The optimum, its loss and the steps taken. A wide lasso halves its way down, to keep its working set small."""
     lams = np.array([lam], dtype=float)
-    if tol is None:  # more digits are all but free on small data
-        tol = float(np.clip(1e-22 * float(problem.design.X.size * len(problem.scale)) ** 2, 1e-14, 1e-8))
-    if l1_ratio > 0 and not Solver(problem).tall:
+    if l1_ratio > 0 and not problem.tall:
         halvings = np.log2(max(largest_useful_lam(problem) / (lam * max(l1_ratio, 0.01)), 1))
         lams = lam * 2.0 ** np.arange(int(halvings), -1, -1)
-    betas, losses, steps = zip(*follow(problem, lams, l1_ratio, tol, max_iter), strict=True)
-    return betas[-1], losses[-1], sum(steps)
+    fits = list(follow(problem, lams, l1_ratio, tol or default_tol(problem), max_iter))
+    return fits[-1].beta, fits[-1].loss, sum(fit.steps for fit in fits)
 
 
 def path_of(problem: Problem, lams: np.ndarray, l1_ratio: float, progress: bool = False) -> np.ndarray:
     """The reported coefficients at each of some positive lambdas."""
-    fits = follow(problem, lams, l1_ratio)
+    fits = follow(problem, lams, l1_ratio, min(2e4 * default_tol(problem), 2e-7))
     if progress:
         fits = iter(tqdm(fits, "Path", len(lams), leave=False, delay=PATIENCE))
     with one_blas_thread():
-        betas = np.reshape([beta for beta, *_ in fits], (len(lams), *problem.scale.shape))
+        betas = np.reshape([fit.beta for fit in fits], (len(lams), *problem.scale.shape))
     return problem.reported(betas, l1_ratio)
 
 
@@ -131,7 +143,8 @@ def logistic_path(
     y : array or Series of shape (n,)
     lams : list of float, optional
         By default 100 values, evenly spaced on a log scale. They start where the lasso's first slope leaves
-        zero, divided by ``max(l1_ratio, 0.01)``, and end at 1/10,000 of that point (1/100 if ``d >= n``).
+        zero, divided by ``max(l1_ratio, 0.01)``, and end at 1/10,000 of that point (1/100 if ``d >= n``), or
+        lower if some columns nearly repeat each other.
     l1_ratio, standardize
         As in :class:`LogisticModel`.
     sample_weight : array or Series of shape (n,), optional
@@ -149,6 +162,7 @@ def logistic_path(
     >>> (path.coef != 0).sum(axis=(1, 2))
     array([0, 2, 8])
     """
+    check_flags(standardize=standardize)
     check_number("l1_ratio", l1_ratio, 0, 1)
     data = prepare(X, y, sample_weight, penalised=True)
     with one_blas_thread():

@@ -12,6 +12,9 @@ class Screen:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.pull = np.abs(problem.evaluate(problem.base_rate()).gradient) * problem.movable
+        self.fits: list[
+            tuple[float, np.ndarray]
+        ] = []  # the last two, each with the log of its penalty's strength
         self.choose(np.zeros(self.pull.shape[1], bool))
 
     def choose(self, working: np.ndarray) -> None:
@@ -24,16 +27,27 @@ class Screen:
         """Whether the gradient of a column outside the working set beats this L1 penalty."""
         return bool(((self.pull > l1) & self.outside).any())
 
-    def minimise(self, penalty: Penalty, start: np.ndarray, tol: float, max_iter: int) -> Solution:
+    def extrapolate(self, strength: float) -> np.ndarray:
+        """Guess the next fit by a straight line through the last two, stopping each slope at zero."""
+        if len(self.fits) < 2 or self.fits[0][0] == self.fits[1][0]:
+            return self.fits[-1][1] if self.fits else self.problem.base_rate()
+        (first, older), (second, beta) = self.fits
+        guess = beta + min((strength - second) / (second - first), 1) * (beta - older)
+        guess[:, 1:] *= guess[:, 1:] * beta[:, 1:] > 0
+        return guess
+
+    def minimise(self, penalty: Penalty, tol: float, max_iter: int) -> Solution:
         """As :meth:`Solver.minimise`."""
-        beta, steps = start, 0
+        strength = np.log(penalty.l1[0, 1])
+        beta, steps = self.extrapolate(strength), 0
         while True:
             if self.wants_in(0.97 * penalty.l1):  # take in enough to last for several lambdas
                 self.choose(((self.pull > 0.8 * penalty.l1) | (beta != 0)).sum(axis=0) > 0)
             l1, l2, part = (a.take(self.keep, axis=1) for a in (*penalty, beta))
-            solution = self.solver.minimise(Penalty(l1, l2), part, tol, max_iter)
+            solution = self.solver.minimise(Penalty(l1, l2), tol, max_iter, part)
             beta, steps = np.zeros(beta.shape), steps + solution.steps
             beta[:, self.keep] = solution.beta
             self.pull = np.abs(self.problem.gradient(solution.z)) * self.problem.movable
             if not self.wants_in(penalty.l1):
+                self.fits = [*self.fits[-1:], (strength, beta)]
                 return solution._replace(beta=beta, steps=steps)

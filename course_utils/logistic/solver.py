@@ -14,7 +14,7 @@ from .errors import ConvergenceError
 from .objective import Penalty, Point, Problem
 from .step import newton_step
 
-FAST = 0.02  # a Hessian is kept while each step cuts the decrement to this fraction
+FAST = 0.04  # a Hessian is kept while each step cuts the decrement to this fraction
 DEAR = 40  # passes over X: a Hessian that would cost more is left implicit
 
 
@@ -40,13 +40,14 @@ class Solver:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         n, d = problem.design.X.shape
-        self.tall = n >= 10 * d
         self.stride = int(np.clip(n // max(5_000, 10 * d), 1, 20))
         self.H: Curvature | None = None
         self.age = 0  # steps since H was formed
         self.must_store = False
+        self.went_stale = False
+        self.last: Point | None = None
 
-    def start(self, penalty: Penalty) -> np.ndarray:
+    def first_guess(self, penalty: Penalty) -> np.ndarray:
         """The base rate, or with very many rows a rough fit to a sample, kept finite by a little ridge."""
         beta = self.problem.base_rate()
         if self.stride >= 8 and not penalty.l1.any():
@@ -54,24 +55,37 @@ class Solver:
                 l2=penalty.l2 + self.problem.norm**2 * self.stride / self.problem.norm[0, 0] ** 2
             )
             with suppress(ConvergenceError):
-                beta = Solver(self.problem.every(self.stride)).minimise(ridge, beta, 1e-3, 20).beta
+                beta = Solver(self.problem.every(self.stride)).minimise(ridge, 1e-3, 20, beta).beta
         return beta
 
     @np.errstate(over="ignore", invalid="ignore")  # a step that overflows fails the line search
-    def minimise(self, penalty: Penalty, start: np.ndarray, tol: float, max_iter: int) -> Solution:
-        """Step from ``start`` until less than the fraction ``tol`` of the objective is left to gain."""
-        point, previous = self.problem.evaluate(start), np.inf
+    def minimise(
+        self, penalty: Penalty, tol: float, max_iter: int, start: np.ndarray | None = None
+    ) -> Solution:
+        """Step until less than the fraction ``tol`` of the objective is left to gain.
+
+        Without a ``start`` it goes on from where it last stopped, and has the gradient there for nothing.
+        """
+        if start is None and self.last:
+            point = self.last
+        else:
+            point = self.problem.evaluate(self.first_guess(penalty) if start is None else start)
+        previous = np.inf
         for steps in range(1, max_iter + 1):
             objective = point.loss + penalty(point.beta)
             step, slope, decrement = self.propose(point, penalty, min(previous / objective, 1))
+            self.last = point
+            # Where curvature changes fast, an old Hessian can understate what is left.
+            allowed = tol / 8 if self.went_stale and not self.exact else tol
             # A rare level or a far outlier can have a long way to go for little gain, so the scores must have
             # settled too. Usually a bound on their change shows that, and saves a pass.
-            close, still = decrement <= 2 * tol * objective, 100 * tol**0.5
+            close, still = decrement <= 2 * allowed * objective, 100 * tol**0.5
             if close and np.abs(step * self.problem.norm).max() <= 10 * still:
                 return Solution(point.beta + step, point.loss + np.vdot(point.gradient, step), steps, point.z)
             new = self.line_search(point, step, penalty, objective, float(np.vdot(slope, step)))
             if close and new and largest_change(point.z, new.z) <= still:
                 return Solution(new.beta, new.loss, steps, new.z)
+            self.must_store |= steps > 30  # conjugate gradients are not exact enough for this problem
             if new is None and self.exact:
                 break
             self.review(point, new, slow=decrement > FAST * previous)
@@ -113,9 +127,10 @@ class Solver:
 
     def curvature(self, point: Point, free: np.ndarray, gap: float) -> Curvature:
         """Choose the cheaper kind of Hessian, on the columns that have a free coefficient."""
-        needed: np.ndarray = free.sum(axis=0) + (
-            self.tall and free.size <= 300
-        )  # with few columns, save forming it again
+        few = (
+            self.problem.tall and free.size <= 300
+        )  # then take them all, and save forming it again for a newcomer
+        needed: np.ndarray = free.sum(axis=0) + few
         needed[0] = True
         (keep,) = needed.nonzero()
         forming, factorising = costs(self.problem, len(keep), self.stride)
@@ -125,7 +140,7 @@ class Solver:
         elif price < DEAR or self.must_store:
             return StoredHessian(self.problem, point, keep, self.stride)
         return ImplicitHessian(
-            self.problem, point, keep, accuracy=np.clip(gap**0.25, 0.01, 0.1), budget=2 * price
+            self.problem, point, keep, accuracy=np.clip(gap**0.25, 0.03, 0.15), budget=2 * price
         )
 
     def line_search(
@@ -153,6 +168,6 @@ class Solver:
         ):
             self.H.learn(old, new)
             return
-        self.H = None
+        self.H, self.went_stale = None, self.stride == 1
         if self.stride > 1 and (new is None or (slow and old.loss - new.loss < 1e-5 * old.loss)):
             self.stride = max(self.stride // 3, 1)  # this close to the optimum, the sample must be at fault

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 
 import numpy as np
 import pytest
@@ -10,6 +11,10 @@ from PIL import Image
 # With the pinned Matplotlib, which carries its own fonts, processors differ only by faint anti-aliasing.
 FAINT = 32  # of 255 levels
 STRAY_PIXELS = 20  # fewer than one changed digit
+
+
+def pytest_configure():
+    os.environ["TQDM_DISABLE"] = "1"  # on a slow machine a progress bar would appear among the outputs
 
 
 def images(outputs):

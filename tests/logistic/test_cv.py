@@ -81,3 +81,35 @@ def test_rare_events_keep_their_signal():
 def test_parallel_folds_give_the_same_result(table):
     first, second = (LogisticModelCV(LAMS, n_jobs=n_jobs).fit(*table).cv_results_ for n_jobs in (None, 2))
     assert_allclose(first, second)
+
+
+def test_counts_are_dealt_out_like_repeated_rows():
+    X, y = pd.DataFrame({"group": pd.Categorical(list("aabbccdd"))}), np.tile([0, 1], 4)
+    w = np.array([90, 10, 60, 40, 30, 70, 5, 95])
+    rows = np.repeat(np.arange(8), w)
+    weighted, repeated = LogisticModelCV().fit(X, y, w), LogisticModelCV().fit(X.iloc[rows], y[rows])
+    assert_allclose(weighted.cv_results_, repeated.cv_results_, rtol=1e-5)
+    census = LogisticModelCV().fit(X, y, w * 10**6)
+    assert_allclose(census.predict_proba(X)[1::2, 1], w[1::2] / 100, atol=1e-3)
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 1])
+def test_the_default_lambdas_reach_a_weak_direction(l1_ratio):
+    rng = np.random.default_rng(0)
+    u = rng.normal(size=400)
+    y, year = 2 * u**2 - 2 + rng.logistic(size=400) > 0, 2010 + 3 * u
+    for X, standardize in [
+        (np.column_stack([year, year**2]), True),
+        (np.column_stack([1e5 * u, 1e-3 * u**2]), False),
+    ]:
+        model = LogisticModelCV(l1_ratio=l1_ratio, cv=3, standardize=standardize).fit(X, y)
+        assert model.log_likelihood_ > LogisticModel().fit(X, y).log_likelihood_ - 3
+
+
+def test_tied_decision_losses_are_settled_by_log_loss(table):
+    X, y = table
+    model = LogisticModelCV(LAMS, loss=LossMatrix.binary(fp=1, fn=5000)).fit(X, 1 * (y == "bad"))
+    assert model.cv_results_["mean_loss"].nunique() == 1
+    assert model.lam_ == LogisticModelCV(LAMS).fit(X, y).lam_ != LAMS[0]
+    with pytest.raises(ValueError, match="outcomes 0, 1, but y has the classes 'bad', 'good'"):
+        model.fit(X, y)

@@ -51,6 +51,9 @@ def test_in_a_pipeline_a_search_and_a_pickle(simulate):
         (["$1,200", "$3", "?", "$7"], "looks like numbers"),
         ([f"id{i}" for i in range(400)], "400 different values.*'id0'"),
         (["2020-01-05", "2021-03-04"], "dates, such as '2020-01-05'"),
+        (["Jan-2020", "Feb-2021"], "dates"),
+        ([f"{i} kg" for i in range(100)], "looks like numbers"),
+        (["1", "2", "?", "n/a"], "looks like numbers"),
         (["5/1/2020", "4/3/2021"], "dates"),
         (list(pd.to_datetime(["2020-01-05", "2021-03-04"])), "dates"),
         (["Yes", "yes ", "no", "no"], "case or spaces: 'Yes', 'yes '"),
@@ -93,12 +96,14 @@ def test_missing_values_in_a_matrix(simulate, fit, kind):
         ([0.1, 0.7], "continuous"),
         (list(range(400)), "continuous"),
         (["a", 1], "mixes"),
+        (["a", "b", np.nan, "a"], "100 missing"),
+        ([min(i // 2, 30) for i in range(400)], "continuous"),
     ],
 )
 def test_faulty_labels(table, fit, labels, message):
     X, _ = table
     with pytest.raises(ValueError, match=message):
-        fit(X, pd.Series(labels * (400 // len(labels)), X.index))
+        fit(X, labels * (400 // len(labels)))
 
 
 def test_any_spelling_of_the_labels_gives_the_same_fit(table, fit):
@@ -125,11 +130,15 @@ def test_weights(table, fit):
     assert_array_equal(fit(X, y, np.arange(400) > 0), fit(X[1:], y[1:]))
 
 
-def test_pandas_rows_are_matched_by_label_or_refused(table, fit):
+def test_pandas_rows_are_never_paired_against_their_labels(table, fit):
     X, y = table
     w = pd.Series(np.arange(400) % 3 + 1, X.index)
     before = copy.deepcopy((X, y, w))
-    assert_array_equal(fit(X, y.sort_index(), w[::-1]), fit(X, y, w))
+    assert_array_equal(fit(X, y.to_numpy(), list(w)), fit(X, y, w))
+    with pytest.raises(ValueError, match="index of y"):
+        fit(X, y.sort_index())
+    with pytest.raises(ValueError, match="index of sample_weight"):
+        fit(X, y, w[::-1])
     assert all(a.equals(b) for a, b in zip(before, (X, y, w), strict=True))
     with pytest.raises(ValueError, match="index of y"):
         fit(X, y.reset_index(drop=True))
@@ -145,7 +154,9 @@ def test_predicting_matches_columns_and_levels_by_name(table):
     )
     assert_array_equal(model.predict_proba(other), model.predict_proba(X))
     assert_allclose(model.predict_proba(other[5:6]), model.predict_proba(X)[5:6])
-    assert model.score(X, y.sort_index()) == (model.predict(X) == y).mean()
+    assert model.score(X, y) == (model.predict(X) == y).mean()
+    with pytest.raises(ValueError, match="none of the model"):
+        model.score(X, y == "good")
     for bad, message in [
         (X.drop(columns="age"), "lacks the columns 'age'"),
         (X.assign(housing="tent"), "'housing' has the levels 'tent'"),
@@ -200,7 +211,15 @@ def test_a_failed_fit_leaves_no_model(table):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"lam": -1}, {"lam": np.inf}, {"l1_ratio": 2}, {"tol": 0}, {"lam": 1, "firth": True}]
+    "setting",
+    [
+        {"lam": -1},
+        {"lam": np.inf},
+        {"l1_ratio": 2},
+        {"tol": 0},
+        {"firth": "False"},
+        {"lam": 1, "firth": True},
+    ],
 )
 def test_faulty_settings(table, setting):
     with pytest.raises(ValueError, match=next(iter(setting))):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from course_utils import LogisticModel, logistic_path, scratch
+from course_utils import LogisticModel, datasets, logistic_path, scratch
 from course_utils.logistic.curvature import ImplicitHessian
 from course_utils.logistic.mle import FirthProblem
 from course_utils.logistic.objective import Problem
@@ -88,9 +88,11 @@ def test_units_and_row_order_do_not_matter(simulate, seed, classes, setting):
     assert_allclose(second.predict_proba(other), first.predict_proba(X), atol=1e-6)
 
 
+@pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("setting", [{}, {"firth": True}, {"lam": 5}, {"lam": 1, "l1_ratio": 1}])
-def test_level_names_do_not_matter(table, setting):
+def test_level_names_do_not_matter(table, setting, intercept):
     X, y = table
+    setting = setting | {"fit_intercept": intercept}
     other = X.replace({"free": "zzz", "no": "zzz"})
     first, second = LogisticModel(**setting).fit(X, y), LogisticModel(**setting).fit(other, y)
     assert_allclose(second.predict_proba(other), first.predict_proba(X), atol=1e-7)
@@ -128,6 +130,29 @@ def test_many_classes_sum_to_zero(simulate, seed, l1_ratio):
         model = LogisticModel(lam, l1_ratio).fit(X + 100, y)
         assert abs(model.intercept_.sum()) < 1e-9
         assert lam * l1_ratio > 0 or np.abs(model.coef_.sum(axis=0)).max() < 1e-12
+
+
+def test_a_full_set_of_levels_stands_in_for_the_intercept(table):
+    summaries = [LogisticModel(fit_intercept=flag).fit(*table).summary() for flag in (True, False)]
+    assert_allclose(*summaries, rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_path_through_near_separation_is_within_a_millionth(seed):
+    X, y = datasets.load("spam", return_X_y=True)
+    rows = np.random.default_rng(seed).integers(len(y), size=4000)
+    X, y = X.to_numpy()[rows], y.to_numpy()[rows] == "spam"
+    path = logistic_path(X, y, l1_ratio=1)
+
+    def objective(coef, intercept, lam):
+        return np.logaddexp(0, (X @ coef[0] + intercept) * (1 - 2 * y)).sum() + lam * np.abs(coef[0]) @ X.std(
+            axis=0
+        )
+
+    for i in range(69, 100, 5):
+        tight = LogisticModel(path.lams[i], 1, tol=1e-14).fit(X, y)
+        least = objective(tight.coef_, tight.intercept_, path.lams[i])
+        assert objective(path.coef[i], path.intercept[i], path.lams[i]) == pytest.approx(least, rel=1e-6)
 
 
 def test_the_plain_solvers_agree_with_the_fast_one(simulate):
