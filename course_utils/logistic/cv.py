@@ -33,7 +33,8 @@ class LogisticModelCV(FittedModel):
         As in :class:`LogisticModel`.
     cv : int, scikit-learn splitter or list of (train, test) positions
         A number of folds, which are stratified, shuffled and keep any ``groups`` whole. Without groups,
-        whole-number weights are counts of cases, which are dealt out like repeated rows.
+        whole-number weights are counts of cases, which are dealt out like repeated rows. If yours are
+        costs or class weights, pass a splitter, which keeps each row whole.
     loss : LossMatrix, optional
         Choose by the held-out loss of the Bayes rule under this matrix, with ties settled by the log-loss.
     rule : {"min", "1se"}
