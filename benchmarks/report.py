@@ -31,7 +31,7 @@ def against_peers(results: dict[str, Any]) -> tuple[str, dict[str, float]]:
         name, best = min(peers.items(), key=lambda peer: peer[1]["seconds"])
         ratios[work] = best["seconds"] / ours["seconds"]
         gaps = "" if ours["gap"] is None else f"{ours['gap']:.0e} / {best['gap']:.0e}"
-        memory = f"{ours['peak'] / 1e6:,.0f} / {best['peak'] / 1e6:,.0f}"
+        memory = f"{ours['peak'] / 1e6:,.1f} / {best['peak'] / 1e6:,.1f}"
         rows.append(
             [work, ms(ours["seconds"]), name, ms(best["seconds"]), f"**{ratios[work]:.1f}**", gaps, memory]
         )
@@ -48,7 +48,8 @@ def chart(ratios: dict[str, float]) -> None:
     plots.use_style()
     figure, ax = plt.subplots(figsize=(9, 7.5), layout="constrained")
     bars = ax.barh(list(ratios), np.array(list(ratios.values())) - 1, left=1)
-    ax.bar_label(bars, [f"{ratio:.1f}" for ratio in ratios.values()], padding=3)
+    ax.bar_label(bars, [f"{ratio:.1f}" for ratio in ratios.values()], padding=3, backgroundcolor="white", fontsize=10)
+    ax.margins(x=0.12)
     ax.axvline(2, color="black", linestyle=":", zorder=0)
     ax.set(
         xscale="log", xlabel="Times as fast as the fastest peer (dotted: the goal)", ylim=(len(ratios), -1)
