@@ -48,7 +48,9 @@ def chart(ratios: dict[str, float]) -> None:
     plots.use_style()
     figure, ax = plt.subplots(figsize=(9, 7.5), layout="constrained")
     bars = ax.barh(list(ratios), np.array(list(ratios.values())) - 1, left=1)
-    ax.bar_label(bars, [f"{ratio:.1f}" for ratio in ratios.values()], padding=3, backgroundcolor="white", fontsize=10)
+    ax.bar_label(
+        bars, [f"{ratio:.1f}" for ratio in ratios.values()], padding=3, backgroundcolor="white", fontsize=10
+    )
     ax.margins(x=0.12)
     ax.axvline(2, color="black", linestyle=":", zorder=0)
     ax.set(

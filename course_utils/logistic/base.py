@@ -122,6 +122,13 @@ class FittedModel(ClassifierMixin, BaseEstimator):
             names the classes compared. A level is compared with its column's reference level, which has no row.
             The intercept's ``odds_ratio`` is the odds when all terms are zero. After a penalised fit only
             ``coef`` and ``odds_ratio`` are filled in, since the usual formulas for the rest would be wrong.
+
+        Examples
+        --------
+        >>> from course_utils import LogisticModel
+        >>> model = LogisticModel().fit([[-1], [0], [1], [2]], [0, 1, 0, 1])
+        >>> model.summary()["odds_ratio"].round(2).to_dict()
+        {'intercept': 0.64, 'x0': 2.48}
         """
         coef, covariance, classes, terms, title = self._contrasts(baseline)
         std_err = np.full(len(coef), np.nan) if covariance is None else np.sqrt(covariance.diagonal())
@@ -143,6 +150,13 @@ class FittedModel(ClassifierMixin, BaseEstimator):
         DataFrame
             Like :meth:`summary`, with ``effect`` for ``coef``: on the probability of ``classes_[1]``, or of each
             class if there are more than two.
+
+        Examples
+        --------
+        >>> from course_utils import LogisticModel
+        >>> model = LogisticModel().fit([[-1], [0], [1], [2]], [0, 1, 0, 1])
+        >>> model.marginal_effects([[0.5]])["effect"].round(3).to_dict()  # p = 1/2: a quarter of the slope
+        {'x0': 0.227}
         """
         matrix = self._matrix(X)
         w = read_weights(sample_weight, row_labels(X), matrix.shape[0])

@@ -8,7 +8,7 @@ from .curvature import MOST_COEFFICIENTS
 from .design import Design, Matrix, column_sums, dense, scores
 from .encoding import Encoding
 from .errors import CollinearityError, SeparationError, listing
-from .likelihood import per_class
+from .likelihood import loss_and_residual, per_class
 from .objective import Point, Problem
 
 
@@ -95,29 +95,37 @@ def _separating_direction(
         A = sparse.vstack([A, sparse.hstack(blocks, format="csr")[:, on]])
 
 
-def check_separation(problem: Problem, encoding: Encoding) -> None:
-    """Raise SeparationError if the likelihood rises for ever in some direction, naming the terms of all such."""
+def _separating_terms(problem: Problem, encoding: Encoding) -> tuple[list[str], int]:
+    """The terms of every separating direction, and for how many cases they rule out a class."""
     X, length = _balanced(problem)
     classes = len(per_class(problem.movable))
     wanted = np.arange(classes)[:, None] != problem.y
     terms: dict[str, None] = {}
-    for _ in range(
-        100 if classes <= 5 else 2
-    ):  # with many classes each round is slow, and one settles the matter
-        if not (
-            wanted.any() and (found := _separating_direction(X, length, problem.y, problem.movable, wanted))
-        ):
+    for _ in range(100 if classes <= 5 else 2):  # with many classes a round is slow, and one is proof
+        found = _separating_direction(X, length, problem.y, problem.movable, wanted) if wanted.any() else None
+        if found is None or not (wanted & (found[1] > 1e-6)).any():
             break
         v, margins = found
-        if not (wanted & (margins > 1e-6)).any():
-            break
         wanted &= margins <= 1e-6
         terms |= dict.fromkeys(encoding.involved(v[:, 1:]))
+    return list(terms), (wanted.sum(axis=0) < classes - 1).sum()
+
+
+def check_separation(problem: Problem, encoding: Encoding, last: Point | None) -> None:
+    """Raise SeparationError if the likelihood rises for ever in some direction.
+
+    If the solver's ``last`` point puts every case on its own side, that is proof. The linear program names fewer
+    terms, but with hundreds of them it would take minutes.
+    """
+    if last and problem.movable.sum() > 100 and (loss_and_residual(last.z, problem.y)[0] < 0.5).all():
+        terms, cases = encoding.terms, len(problem.y)
+    else:
+        terms, cases = _separating_terms(problem, encoding)
     if terms:
-        cases = (wanted.sum(axis=0) < classes - 1).sum()
+        firth = ", set firth=True" if len(problem.movable) == 1 else ""
         raise SeparationError(
             f"The classes are separated by {listing(terms, 100)}: a class is ruled out with certainty for {cases:,} "
             f"of the {len(problem.y):,} cases, so the likelihood keeps rising as the coefficients grow and there is "
-            f"no maximum-likelihood estimate. Set lam > 0{', set firth=True' if classes == 2 else ''}, or, if rare "
-            "levels are the cause, merge them with others."
+            f"no maximum-likelihood estimate. Set lam > 0{firth}, or, if rare levels are the cause, merge them with "
+            "others."
         )

@@ -94,6 +94,9 @@ class Encoding:
         if not isinstance(X, pd.DataFrame):
             encoding = cls([Column(f"x{j}") for j in range(X.shape[1])], named=False)
             return encoding, encoding.apply(X)
+        if (X.dtypes == np.float64).all():  # nothing to encode, and usually nothing to copy
+            encoding = cls([Column(name) for name in X.columns], named=True)
+            return encoding, encoding.apply(X.to_numpy())
         columns, parts, faults, empty = [], [], [], []
         for name, values in X.items():
             if _is_number(values):

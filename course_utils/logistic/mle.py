@@ -92,7 +92,7 @@ def fit_unpenalised(
     if not certain:
         check_collinearity(problem, encoding)
         if not firth:
-            check_separation(problem, encoding)
+            check_separation(problem, encoding, solver.last)
         solver.H, solver.must_store = None, True
         point, H, steps = solve(min(tol or 1, TOL / 100), max_iter)
 

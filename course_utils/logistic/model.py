@@ -178,6 +178,12 @@ class LogisticModel(FittedModel):
         -------
         DataFrame
             A row per case, and the columns ``p``, ``ci_low`` and ``ci_high``.
+
+        Examples
+        --------
+        >>> model = LogisticModel().fit([[-1], [0], [1], [2]], [0, 1, 0, 1])
+        >>> model.predict_interval([[0.5]]).round(2).to_dict("records")
+        [{'p': 0.5, 'ci_low': 0.1, 'ci_high': 0.9}]
         """
         self._check_unpenalised()
         k = 1 if outcome is None and len(self.classes_) == 2 else self._position(outcome, "outcome")

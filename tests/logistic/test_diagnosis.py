@@ -128,3 +128,9 @@ def test_more_columns_than_rows(simulate):
 def test_too_few_steps_is_an_error(simulate, lam):
     with pytest.raises(ConvergenceError, match="max_iter"):
         LogisticModel(lam, max_iter=1).fit(*simulate())
+
+
+def test_complete_separation_by_hundreds_of_columns(simulate):
+    X, _ = simulate(n=2000, d=200)
+    with pytest.raises(SeparationError, match=r"and 100 more.* 2,000 of the 2,000"):
+        LogisticModel().fit(X, X.sum(axis=1) > 0)

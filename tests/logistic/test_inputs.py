@@ -292,3 +292,15 @@ def test_a_column_with_very_many_levels(simulate, violation):
     table = pd.DataFrame({"x": X[:, 0], "shop": pd.Categorical(np.arange(2000) % 300)})
     model = LogisticModel(50).fit(table, y)
     assert violation(pd.get_dummies(table), y, model.coef_, model.intercept_, 50) < 1e-6
+
+
+@pytest.mark.parametrize("kind", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize("lam", [0, 1])
+def test_a_tall_fit_does_not_copy_its_matrix(simulate, kind, lam):
+    X, y = simulate(n=100_000, d=50)
+    table = kind(X + 1000)
+    tracemalloc.start()
+    LogisticModel(lam).fit(table, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes / 2

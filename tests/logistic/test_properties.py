@@ -121,6 +121,10 @@ def test_sparse_equals_dense(simulate, seed, classes, setting, kind):
     first, second = LogisticModel(**setting).fit(X, y), LogisticModel(**setting).fit(kind(X), y)
     assert_allclose(second.predict_proba(kind(X)), first.predict_proba(X), atol=1e-6)
     assert_allclose(second.marginal_effects(kind(X)), first.marginal_effects(X), atol=1e-4)
+    if not setting:
+        assert_allclose(
+            second.predict_interval(kind(X), outcome=1), first.predict_interval(X, outcome=1), atol=1e-6
+        )
 
 
 @given(seeds, l1_ratios)
