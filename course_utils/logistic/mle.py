@@ -32,9 +32,8 @@ class Estimate(NamedTuple):
 class FirthProblem(Problem):
     """The log-loss less half the log-determinant of its Hessian, for two classes."""
 
-    least_hessian_cost = (
-        15.0  # ``hessian`` is not exact, so what the solver has learnt on top of it is worth keeping
-    )
+    # ``hessian`` is not exact, so what the solver has learnt on top of it is worth keeping.
+    least_hessian_cost = 15.0
 
     def leverage(self, z: np.ndarray) -> tuple[np.ndarray, float]:
         """The diagonal of the hat matrix, and log det H."""

@@ -76,9 +76,8 @@ def choose_lams(problem: Problem, lams: ArrayLike | None, l1_ratio: float) -> np
         smallest = largest * (1e-4 if n > d else 1e-2)
         if n > 2 * d and d <= 500:  # go on until the penalty has let go of every direction
             least = least_variance(problem)
-            smallest = min(
-                smallest, problem.design.w.sum() * (1e-3 * least**0.5 if l1_ratio == 1 else 1e-3 * least)
-            )
+            negligible = 1e-3 * (least**0.5 if l1_ratio == 1 else least)  # a penalty, per case
+            smallest = min(smallest, problem.design.w.sum() * negligible)
         return np.geomspace(largest / max(l1_ratio, 0.01), smallest, 100)
     lams = np.asarray(lams, dtype=float)
     if lams.ndim != 1 or not lams.size or not (np.isfinite(lams) & (lams >= 0)).all():

@@ -12,9 +12,8 @@ class Screen:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.pull = np.abs(problem.evaluate(problem.base_rate()).gradient) * problem.movable
-        self.fits: list[
-            tuple[float, np.ndarray]
-        ] = []  # the last two, each with the log of its penalty's strength
+        # The last two fits, each after the log of its penalty's strength.
+        self.fits: list[tuple[float, np.ndarray]] = []
         self.choose(np.zeros(self.pull.shape[1], bool))
 
     def choose(self, working: np.ndarray) -> None:

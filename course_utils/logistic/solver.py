@@ -127,9 +127,8 @@ class Solver:
 
     def curvature(self, point: Point, free: np.ndarray, gap: float) -> Curvature:
         """Choose the cheaper kind of Hessian, on the columns that have a free coefficient."""
-        few = (
-            self.problem.tall and free.size <= 300
-        )  # then take them all, and save forming it again for a newcomer
+        # With few columns take them all, and save forming it again for a newcomer.
+        few = self.problem.tall and free.size <= 300
         needed: np.ndarray = free.sum(axis=0) + few
         needed[0] = True
         (keep,) = needed.nonzero()
@@ -161,11 +160,9 @@ class Solver:
         """Update the Hessian after a step, or drop it if a new one would pay for itself."""
         assert self.H is not None
         self.age += 1
-        if (
-            new is not None
-            and self.H.cost >= 1 / self.stride
-            and not (slow and self.age >= 1.5 * self.H.cost)
-        ):
+        cheap = self.H.cost < 1 / self.stride
+        overdue = slow and self.age >= 1.5 * self.H.cost
+        if new is not None and not (cheap or overdue):
             self.H.learn(old, new)
             return
         self.H, self.went_stale = None, self.stride == 1
