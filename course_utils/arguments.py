@@ -14,6 +14,7 @@ WEIGHT_TYPES = (
     "weight_type='counts' if a weight of 3 means three separate cases, or weight_type='sampling' if it means "
     "one case that stands for three, as survey and class weights do"
 )
+UNTYPED_WEIGHTS = f"Standard errors, tests and intervals depend on what the weights mean. Set {WEIGHT_TYPES}."
 
 
 def listing(labels: Iterable[Any], most: int = 10) -> str:
@@ -113,13 +114,6 @@ def check_weight_type(weight_type: Any, w: np.ndarray) -> None:
         raise ValueError(
             f"Counts are whole numbers, but sample_weight holds {example:g}. Set {WEIGHT_TYPES}."
         )
-
-
-def untyped_weights() -> ValueError:
-    """The error for a standard error, test or interval that was asked of weights with no type."""
-    return ValueError(
-        f"Standard errors, tests and intervals depend on what the weights mean. Set {WEIGHT_TYPES}."
-    )
 
 
 def check_level(level: float) -> None:

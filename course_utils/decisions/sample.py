@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import WeightType, check_weight_type, listing, read_weights, untyped_weights
+from ..arguments import UNTYPED_WEIGHTS, WeightType, check_weight_type, listing, read_weights
 from .inputs import Codes, Floats, Labels, encode
 from .prior import Prior, read_prior
 
@@ -57,5 +57,5 @@ def count_cases(sample_weight: ArrayLike | None, weight_type: WeightType, n: int
     weights = read_weights(sample_weight, n)
     check_weight_type(weight_type, weights)
     if sample_weight is not None and weight_type is None:
-        raise untyped_weights()
+        raise ValueError(UNTYPED_WEIGHTS)
     return weights.round() if weight_type == "counts" else np.sign(weights)

@@ -1,6 +1,8 @@
 """Choosing lambda by cross-validation."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -8,22 +10,20 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
-from ..arguments import WeightType, check_weight_type, listing
+from ..arguments import WeightType, listing
 from .fitted_model import FittedModel
 from .folds import Fold, make_folds
 from .lambdas import choose_lams
 from .likelihood import class_probabilities, loss_and_error
-from .path import LogisticPath, path_of
+from .path import labelled_path, path_of
 from .progress import progress
-from .solver.design import scores
+from .solver.block import Block
 from .solver.penalised import fit_penalised
 from .solver.threads import one_blas_thread
 from .tables.columns import as_table
-from .tables.training_set import TrainingSet, check_flags, check_number, read_groups, read_training_set
+from .tables.training_set import TrainingSet, check_flags, check_number, read_training_set
 
-FURTHER = np.geomspace(1, 0.01, 21)[
-    1:
-]  # the default grid goes on by two decades at a time, ten lambdas to each
+FURTHER = np.geomspace(1, 0.01, 21)[1:]  # the grid goes on by two decades at a time, ten lambdas to each
 MOST_EXTENSIONS = 8  # sixteen decades: all the digits of a float
 STILL_FALLING = 1e-4  # in held-out log-loss per case over a decade; less than this changes no decision
 TIE = 1e-12  # mean losses that differ by less than this share differ only by rounding
@@ -42,6 +42,7 @@ class DecisionLoss(Protocol):
         """The loss that each case incurs under the Bayes rule."""
 
 
+@dataclass(repr=False, eq=False)
 class LogisticModelCV(FittedModel):
     r"""A penalised :class:`LogisticModel` whose :math:`\lambda` is chosen by cross-validation.
 
@@ -87,51 +88,31 @@ class LogisticModelCV(FittedModel):
     1.0
     """
 
-    def __init__(
-        self,
-        lams: ArrayLike | None = None,
-        l1_ratio: float = 0.0,
-        *,
-        formula: str | None = None,
-        weight_type: WeightType = None,
-        cv: Any = 10,
-        loss: DecisionLoss | None = None,
-        rule: str = "min",
-        standardize: bool = True,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.lams = lams
-        self.l1_ratio = l1_ratio
-        self.formula = formula
-        self.weight_type = weight_type
-        self.cv = cv
-        self.loss = loss
-        self.rule = rule
-        self.standardize = standardize
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    lams: ArrayLike | None = None
+    l1_ratio: float = 0.0
+    _: KW_ONLY
+    formula: str | None = None
+    weight_type: WeightType = None
+    cv: Any = 10
+    loss: DecisionLoss | None = None
+    rule: str = "min"
+    standardize: bool = True
+    random_state: int | None = 0
+    n_jobs: int | None = None
 
     def fit(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
         """Choose lambda and fit the model. Cases with the same value in ``groups`` stay in the same fold."""
         self._forget()
-        data = read_training_set(X, y, sample_weight, penalised=True, formula=self.formula)
+        data = read_training_set(X, y, sample_weight, groups, self.weight_type, self.formula, penalised=True)
         self._check_settings(data)
-        folds = make_folds(data, self.cv, read_groups(groups, X, y), self.weight_type, self.random_state)
-        if len(folds) < 1 + (self.rule == "1se"):
-            raise ValueError(
-                f"cv gives {len(folds)} folds with held-out rows, too few for rule={self.rule!r}."
-            )
         with one_blas_thread:
             loss = data.log_loss(self.standardize)
             lams = choose_lams(loss, self.lams, self.l1_ratio)
             if lams[-1] == 0:
-                raise ValueError(
-                    "lams must be positive: without a penalty a fold may have no fit. Try 1e-6 for 0."
-                )
-            lams, mean, std_err, best = self._validate(data, lams, folds, self._fold_losses(X, data, folds))
+                raise ValueError("lams must be positive, or a fold may have no fit. Try 1e-6 for 0.")
+            lams, mean, std_err, best = self._validate(X, data, lams)
             lam_min = float(lams[best])
             lam_1se = float(lams[np.argmax(mean <= mean[best] + std_err[best])])
             lam = lam_min if self.rule == "min" else lam_1se
@@ -139,19 +120,14 @@ class LogisticModelCV(FittedModel):
             optimum = fit_penalised(loss, lam, self.l1_ratio)
         self._store(data, loss, optimum, lasso=self.l1_ratio > 0)
         self.lam_, self.lam_min_, self.lam_1se_ = lam, lam_min, lam_1se
-        self.path_ = LogisticPath(
-            lams, betas[:, :, 1:], betas[:, :, 0], self.terms_, self.classes_, loss.scale[0, 1:]
-        )
-        n_nonzero = self.path_.coef.any(axis=1).sum(axis=1)
-        self.cv_results_ = pd.DataFrame(
-            {"lam": lams, "mean_loss": mean, "std_err": std_err, "n_nonzero": n_nonzero}
-        )
+        self.path_ = labelled_path(lams, betas, data, loss)
+        results = pd.DataFrame({"lam": lams, "mean_loss": mean, "std_err": std_err})
+        self.cv_results_ = results.assign(n_nonzero=self.path_.coef.any(axis=1).sum(axis=1))
         return self
 
     def _check_settings(self, data: TrainingSet) -> None:
         check_number("l1_ratio", self.l1_ratio, 0, 1)
         check_flags(standardize=self.standardize)
-        check_weight_type(self.weight_type, data.w)
         if self.rule not in ("min", "1se"):
             raise ValueError(f"rule must be 'min' or '1se', not {self.rule!r}.")
         if self.loss is None:
@@ -164,28 +140,25 @@ class LogisticModelCV(FittedModel):
                 f"{listing(data.classes)}. They must be the same."
             )
 
-    def _fold_losses(self, X: Any, data: TrainingSet, folds: list[Fold]) -> list[DecisionLoss | None]:
-        """The loss matrix for each fold's held-out rows."""
-        if self.loss is None:
-            return [None] * len(folds)
-        table, kept = as_table(X), np.flatnonzero(data.kept)
-        rows = table.iloc if isinstance(table, pd.DataFrame) else table
-        return [self.loss.for_rows(rows[kept[fold.test > 0]]) for fold in folds]
-
-    def _validate(
-        self, data: TrainingSet, lams: np.ndarray, folds: list[Fold], fold_losses: list[DecisionLoss | None]
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    def _validate(self, X: Any, data: TrainingSet, lams: np.ndarray) -> tuple[Any, ...]:
         """The lambdas tried, the mean held-out loss at each, its standard error, and the position of the least."""
+        folds = make_folds(data, self.cv, self.random_state)
+        if len(folds) < 1 + (self.rule == "1se"):
+            raise ValueError(
+                f"cv gives {len(folds)} folds with rows to test, too few for rule={self.rule!r}."
+            )
         sizes = [fold.test.sum() for fold in folds]
+        matrices: list[DecisionLoss | None] = [None] * len(folds)
+        if self.loss is not None:  # each fold needs the losses of its own held-out rows
+            table, kept = as_table(X), np.flatnonzero(data.kept)
+            rows = table.iloc if isinstance(table, pd.DataFrame) else table
+            matrices = [self.loss.for_rows(rows[kept[fold.test > 0]]) for fold in folds]
 
         def held_out(lams: np.ndarray) -> np.ndarray:
             """Indexed by fold, lambda and (the loss to choose by, the log-loss)."""
-            jobs = (
-                delayed(self._held_out)(data, lams, *fold) for fold in zip(folds, fold_losses, strict=True)
-            )
-            return np.array(
-                list(progress(Parallel(self.n_jobs, return_as="generator")(jobs), "Folds", len(folds)))
-            )
+            jobs = map(delayed(partial(self._held_out, data, lams)), folds, matrices)
+            results = Parallel(self.n_jobs, return_as="generator")(jobs)
+            return np.array(list(progress(results, "Folds", len(folds))))
 
         losses = held_out(lams)
         for _ in range(MOST_EXTENSIONS if self.lams is None else 0):
@@ -199,25 +172,21 @@ class LogisticModelCV(FittedModel):
         best = int(np.where(tied, log_loss, np.inf).argmin())
         return lams, mean, np.sqrt(variance / max(len(folds) - 1, 1)), best
 
-    def _held_out(
-        self, data: TrainingSet, lams: np.ndarray, fold: Fold, matrix: DecisionLoss | None
-    ) -> list[tuple[float, float]]:
+    def _held_out(self, data: TrainingSet, lams: np.ndarray, fold: Fold, matrix: DecisionLoss | None) -> list:
         """One fold's mean held-out loss and log-loss at each lambda."""
-        (rows,) = fold.test.nonzero()
-        X, y, w = data.X[rows], data.y[rows], fold.test[rows] / fold.test.sum()
+        train, test = data.reweighted(fold.train), data.reweighted(fold.test)
+        classes, w = data.classes, test.w / test.w.sum()
 
         def losses(z: np.ndarray) -> tuple[float, float]:
-            log_loss = w @ loss_and_error(z, y)[0]
+            log_loss = w @ loss_and_error(z, test.y)[0]
             if matrix is None:
                 return log_loss, log_loss
-            incurred = matrix.bayes_loss(
-                data.classes[y], class_probabilities(z).T, classes=data.classes.tolist()
-            )
+            incurred = matrix.bayes_loss(classes[test.y], class_probabilities(z).T, classes=classes.tolist())
             return w @ incurred, log_loss
 
-        share = fold.train.sum() / data.w.sum()
-        betas = path_of(data.log_loss(self.standardize, fold.train), share * lams, self.l1_ratio)
-        return [losses(scores(X, beta)) for beta in betas]
+        share = train.w.sum() / data.w.sum()
+        betas = path_of(train.log_loss(self.standardize), share * lams, self.l1_ratio)
+        return [losses(Block(test.X).scores(beta)) for beta in betas]
 
 
 def _still_falling(lams: np.ndarray, log_loss: np.ndarray) -> bool:

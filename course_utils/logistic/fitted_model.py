@@ -16,7 +16,7 @@ from .inference.contrasts import Contrasts
 from .inference.derived_columns import SampleRows, check_columns_move_alone
 from .inference.effects import Effects
 from .likelihood import class_probabilities, per_class
-from .solver.design import Matrix, scores
+from .solver.block import Block, Matrix
 from .solver.newton import Optimum
 from .solver.objective import LogLoss
 from .solver.threads import one_blas_thread
@@ -48,7 +48,7 @@ class FittedModel(ClassifierMixin, BaseEstimator):
             self.feature_names_in_ = np.array(list(encoding.inputs), dtype=object)
         self._encoding_, self._baseline_, self._sample_ = encoding, data.baseline, SampleRows(data.X)
         self._weighted_rows_ = len(data.kept) if data.w.min() < data.w.max() or not data.kept.all() else None
-        self._fit_ = Coefficients(per_class(optimum.beta), loss.shift[0])
+        self._fit_ = Coefficients(per_class(optimum.beta), loss.shift)
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "coef_"):  # scikit-learn's own check takes as long as a small prediction
@@ -59,7 +59,7 @@ class FittedModel(ClassifierMixin, BaseEstimator):
         return self._encoding_.apply(as_table(X), type(self).__name__)
 
     def _scores(self, X: Any) -> np.ndarray:
-        return scores(self._matrix(X), np.column_stack([self.intercept_, self.coef_]))
+        return Block(self._matrix(X)).scores(np.column_stack([self.intercept_, self.coef_]))
 
     def _position(self, label: Any, name: str) -> int:
         classes = self.classes_.tolist()

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .solver.design import dense, spread_rows
+from .solver.block import dense
+from .solver.design import spread_rows
 from .solver.objective import LogLoss
 from .solver.penalised import LEAST_L1_RATIO, largest_useful_lam
 
@@ -12,8 +13,8 @@ DEPTH = 1e-4  # the smallest lambda, as a share of the lasso's largest
 WIDE_DEPTH = 1e-2  # the same with no more rows than columns, where weak penalties only fit noise
 NEGLIGIBLE = 1e-3  # a penalty per case, on a direction of unit variance, that hardly shrinks it
 MOST_COLUMNS = 500  # for which the least variance is worth its eigenvalues
-COVARIANCE_ROWS = 5_000
-MEDIAN_ROWS = 200
+COVARIANCE_ROWS = 5_000  # ten for each of those columns: the order of magnitude is all that matters
+MEDIAN_ROWS = 200  # which give a median to about a tenth of a standard deviation
 EXACT_RELATION = 1e-11  # an eigenvalue of a correlation matrix that is zero but for rounding
 CONSTANT = 1e-9  # the same for a variance, as a share of the mean square
 NORMAL_MEDIAN_DEVIATION = 0.67  # in standard deviations
@@ -23,15 +24,9 @@ def choose_lams(loss: LogLoss, lams: ArrayLike | None, l1_ratio: float) -> np.nd
     """The user's lambdas in falling order, or a grid from where the slopes vanish to where the penalty does."""
     if lams is not None:
         lams = np.asarray(lams)
-        if (
-            lams.dtype.kind not in "iuf"
-            or lams.ndim != 1
-            or not lams.size
-            or not (np.isfinite(lams) & (lams >= 0)).all()
-        ):
-            raise ValueError(
-                f"lams must be a list of finite numbers, none negative, such as [10, 1, 0.1], not {lams}."
-            )
+        is_list = lams.dtype.kind in "iuf" and lams.ndim == 1 and lams.size
+        if not (is_list and (np.isfinite(lams) & (lams >= 0)).all()):
+            raise ValueError(f"lams must list finite numbers, none negative, as in [10, 1, 0.1], not {lams}.")
         return np.sort(lams)[::-1].astype(float)
     n, d = loss.design.X.shape
     largest = largest_useful_lam(loss, l1_ratio) or 1.0
@@ -55,9 +50,8 @@ def _least_variance(loss: LogLoss) -> float:
     varies = loss.movable[-1, 1:] & (covariance.diagonal() > CONSTANT * G.diagonal()[1:])
     sd = np.sqrt(covariance.diagonal()[varies])
     values = np.linalg.eigvalsh(covariance[np.ix_(varies, varies)] / np.outer(sd, sd))
-    return (
-        values[values > EXACT_RELATION].min(initial=1) * (sd / loss.scale[0, 1:][varies]).min(initial=1) ** 2
-    )
+    least_sd = (sd / loss.scale[0, 1:][varies]).min(initial=1)
+    return values[values > EXACT_RELATION].min(initial=1) * least_sd**2
 
 
 def _least_bulk_variance(loss: LogLoss) -> float:

@@ -1,24 +1,25 @@
 """The estimator, and the inference that only a fit without a penalty supports."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arguments import WeightType, check_weight_type, shared_index
+from ..arguments import WeightType, shared_index
 from .fitted_model import FittedModel
-from .inference.covariance import Sampling
 from .inference.intervals import probability_interval
 from .solver.newton import MAX_ITER
 from .solver.penalised import fit_penalised
 from .solver.threads import one_blas_thread
-from .tables.training_set import check_flags, check_number, read_groups, read_training_set
+from .tables.training_set import check_flags, check_number, read_training_set
 from .unpenalised.firth import fit_firth
 from .unpenalised.maximum_likelihood import fit_maximum_likelihood
 
 SMALLEST_TOL = 1e-20  # the square of an error of 1e-10 in the coefficients
 
 
+@dataclass(repr=False, eq=False)  # it writes __init__; scikit-learn does the printing
 class LogisticModel(FittedModel):
     r"""Logistic regression for two or more classes, by maximum likelihood or with a penalty.
 
@@ -92,28 +93,16 @@ class LogisticModel(FittedModel):
     student[yes]  -0.7149   0.1475
     """
 
-    def __init__(
-        self,
-        lam: float = 0.0,
-        l1_ratio: float = 0.0,
-        *,
-        formula: str | None = None,
-        weight_type: WeightType = None,
-        standardize: bool = True,
-        fit_intercept: bool = True,
-        firth: bool = False,
-        tol: float | None = None,
-        max_iter: int = MAX_ITER,
-    ) -> None:
-        self.lam = lam
-        self.l1_ratio = l1_ratio
-        self.formula = formula
-        self.weight_type = weight_type
-        self.standardize = standardize
-        self.fit_intercept = fit_intercept
-        self.firth = firth
-        self.tol = tol
-        self.max_iter = max_iter
+    lam: float = 0.0
+    l1_ratio: float = 0.0
+    _: KW_ONLY
+    formula: str | None = None
+    weight_type: WeightType = None
+    standardize: bool = True
+    fit_intercept: bool = True
+    firth: bool = False
+    tol: float | None = None
+    max_iter: int = MAX_ITER
 
     def fit(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -143,10 +132,15 @@ class LogisticModel(FittedModel):
         self._check_settings()
         penalised, max_iter = self.lam > 0, int(self.max_iter)
         data = read_training_set(
-            X, y, sample_weight, penalised=penalised, formula=self.formula, intercept=self.fit_intercept
+            X,
+            y,
+            sample_weight,
+            groups,
+            self.weight_type,
+            self.formula,
+            self.fit_intercept,
+            penalised=penalised,
         )
-        check_weight_type(self.weight_type, data.w)
-        sampling = Sampling.of(sample_weight is not None, self.weight_type, read_groups(groups, X, y), data)
         if self.firth and (penalised or len(data.classes) > 2):
             raise ValueError("firth=True needs two classes and lam=0. Otherwise use lam > 0 alone.")
         with one_blas_thread:
@@ -159,7 +153,7 @@ class LogisticModel(FittedModel):
                 optimum, inverse = fit_maximum_likelihood(data, loss, self.tol, max_iter)
             self._store(data, loss, optimum, lasso=penalised and self.l1_ratio > 0)
             if inverse is not None:
-                self._fit_.add_uncertainty(loss, optimum, inverse, sampling, self.firth)
+                self._fit_.add_uncertainty(data, loss, optimum, inverse, self.firth)
         if self._fit_.n_free is not None and not self.firth:
             self.aic_ = 2 * self._fit_.n_free - 2 * self.log_likelihood_
         return self

@@ -11,7 +11,7 @@ from .progress import progress
 from .solver.objective import LogLoss
 from .solver.penalised import default_tol, fit_in_turn
 from .solver.threads import one_blas_thread
-from .tables.training_set import check_flags, check_number, read_training_set
+from .tables.training_set import TrainingSet, check_flags, check_number, read_training_set
 from .unpenalised.maximum_likelihood import fit_maximum_likelihood
 
 PATH_SLACK = 20_000  # times a single fit's tolerance: a path is for looking at and choosing from
@@ -50,14 +50,20 @@ class LogisticPath:
     scale: np.ndarray
 
 
+@one_blas_thread
 def path_of(loss: LogLoss, lams: np.ndarray, l1_ratio: float, show_progress: bool = False) -> np.ndarray:
     """The reported coefficients at each of some positive lambdas."""
     fits = fit_in_turn(loss, lams, l1_ratio, min(PATH_SLACK * default_tol(loss), LOOSEST_PATH_TOL))
     betas = np.empty((len(lams), *loss.scale.shape))
-    with one_blas_thread:
-        for i, fit in enumerate(progress(fits, "Path", len(lams)) if show_progress else fits):
-            betas[i] = fit.beta
-    return loss.reported(betas, lasso=l1_ratio > 0)
+    for i, fit in enumerate(progress(fits, "Path", len(lams)) if show_progress else fits):
+        betas[i] = loss.reported(fit.beta, lasso=l1_ratio > 0)
+    return betas
+
+
+def labelled_path(lams: np.ndarray, betas: np.ndarray, data: TrainingSet, loss: LogLoss) -> LogisticPath:
+    """The fits ``betas`` as a user sees them."""
+    terms = np.array(data.encoding.names, dtype=object)
+    return LogisticPath(lams, betas[:, :, 1:], betas[:, :, 0], terms, data.classes, loss.scale[0, 1:])
 
 
 def logistic_path(
@@ -107,8 +113,7 @@ def logistic_path(
         if lams[-1] == 0:
             unpenalised = _without_penalty(X, y, sample_weight, data.encoding.entries)
             betas = np.concatenate([betas, [unpenalised] * np.count_nonzero(lams == 0)])
-    terms = np.array(data.encoding.names, dtype=object)
-    return LogisticPath(lams, betas[:, :, 1:], betas[:, :, 0], terms, data.classes, loss.scale[0, 1:])
+    return labelled_path(lams, betas, data, loss)
 
 
 def _without_penalty(X: Any, y: ArrayLike, sample_weight: ArrayLike | None, entries: list) -> np.ndarray:

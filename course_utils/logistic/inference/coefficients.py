@@ -9,10 +9,12 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ...arguments import check_level
 from ..likelihood import per_class
-from ..solver.design import Design, Matrix
+from ..solver.block import Matrix
+from ..solver.design import Design
 from ..solver.newton import Optimum
 from ..solver.objective import LogLoss
-from .covariance import Sampling
+from ..tables.training_set import TrainingSet
+from .covariance import robust_covariance, why_no_errors
 from .profile import Profile
 
 
@@ -30,25 +32,26 @@ class Coefficients:
     class_totals: np.ndarray | None = None  # by which to tell that the other fit had the same cases
 
     def add_uncertainty(
-        self, loss: LogLoss, optimum: Optimum, inverse: np.ndarray, sampling: Sampling, firth: bool
+        self, data: TrainingSet, loss: LogLoss, optimum: Optimum, inverse: np.ndarray, firth: bool
     ) -> None:
         """Keep what an unpenalised fit's tests and intervals need, given the ``inverse`` of its Hessian."""
-        self.refusal = sampling.refusal(firth)
+        self.refusal = why_no_errors(data, firth)
         if self.refusal:
             return
-        covariance, self.df = sampling.covariance(loss, optimum.last.z, inverse)
         (movable,) = per_class(loss.movable).ravel().nonzero()
+        if data.has_likelihood:
+            covariance, self.n_free, self.class_totals = inverse, len(movable), np.bincount(data.y, data.w)
+        else:
+            covariance, self.df = robust_covariance(data, loss, optimum.last.z, inverse)
         self.covariance = np.zeros((self.beta.size, self.beta.size))
         self.covariance[movable[:, None], movable] = covariance
-        if sampling.has_likelihood:
-            self.n_free, self.class_totals = len(movable), np.bincount(loss.y, loss.design.w)
         if firth:
             second_class = slice(self.beta.shape[1], None)
             self.profile = Profile(loss, optimum.beta, self.covariance[second_class, second_class])
 
     def design(self, X: Matrix, w: np.ndarray) -> Design:
         """New rows, shifted as the training rows were."""
-        return Design(X, w).shifted(self.shift[1:])
+        return Design(X, w).shifted(self.shift)
 
     def check_uncertainty(self) -> None:
         """Refuse to go on if the standard errors would be wrong."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...arguments import listing
-from ..solver.design import Matrix, dense
+from ..solver.block import Matrix, dense
 from ..tables.encoding import Encoding
 
 SAMPLE_ROWS = 200  # an exact relation shows in any rows, and chance makes none in so many

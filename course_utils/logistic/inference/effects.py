@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..likelihood import class_probabilities, probability_change
-from ..solver.design import Matrix, dense
+from ..solver.block import Matrix, dense
 from ..tables.columns import read_columns
 from ..tables.encoding import Encoding
 from ..tables.terms import Term

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from ...scratch import add_intercept, sigmoid, softmax
-from ..solver.design import Matrix, dense, scores
+from ..solver.block import Block, Matrix, dense
 from .coefficients import Coefficients
 
 
@@ -16,17 +16,17 @@ def probability_interval(fit: Coefficients, X: Matrix, k: int, level: float) -> 
     classes, width = fit.beta.shape
     covariance = fit.covariance.reshape(classes, width, classes, width)
 
-    def log_odds_and_variance(X: Matrix) -> np.ndarray:
-        z, variance = scores(X, fit.beta), 0
+    def log_odds_and_variance(block: Block) -> np.ndarray:
+        z, variance = block.scores(fit.beta), 0
         others = np.delete(z, k, axis=0)
         slope = np.insert(-softmax(others, axis=0), k, 1, axis=0)  # of the log-odds, by each score
         for a, b in product(range(1, classes), repeat=2):  # the first class's coefficients are fixed at zero
-            half = scores(X, covariance[a, :, b])
-            score_covariance = half[0] + (X * half[1:].T).sum(axis=1)  # x' V x
+            half = block.scores(covariance[a, :, b])
+            score_covariance = half[0] + (block.X * half[1:].T).sum(axis=1)  # x' V x
             variance += slope[a] * slope[b] * score_covariance
         return np.array([z[k] - logsumexp(others, axis=0), variance])
 
-    log_odds, variance = fit.design(X, np.ones(X.shape[0])).per_case(log_odds_and_variance, 2)
+    log_odds, variance = fit.design(X, np.ones(X.shape[0])).per_case(log_odds_and_variance)
     reach = fit.critical_value(level) * np.sqrt(np.maximum(variance, 0))
     low, high = log_odds - reach, log_odds + reach
     if fit.profile is not None:

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 from sklearn.utils.validation import check_is_fitted
 
 from ...arguments import listing
-from ..solver.design import dense
+from ..solver.block import dense
 from ..solver.stored_hessian import TINY
 from ..solver.threads import one_blas_thread
 from .profile import Profile
@@ -114,7 +114,7 @@ def _constraints(smaller: Profile, larger: Profile) -> np.ndarray:
     def columns(profile: Profile) -> np.ndarray:
         """The design with its column of ones, for the movable coefficients, at unit length."""
         loss = profile.loss
-        A = loss.design.scores(np.diag(1 / loss.length[0]))
+        A = loss.design.scores(np.diag(1 / loss.length))
         return A[loss.movable[0]].T
 
     if not np.array_equal(smaller.loss.y, larger.loss.y):

@@ -17,7 +17,7 @@ from ..errors import ConvergenceError
 from .design import Design, spread_rows
 from .implicit_hessian import ImplicitHessian, SlowProgressError
 from .objective import TALL, Iterate, LogLoss, Penalty
-from .prices import forming_price, solving_price
+from .prices import prices
 from .stored_hessian import MOST_COEFFICIENTS, StoredHessian
 
 SAMPLE_ROWS = 5_000  # with TALL rows a column, enough for a Hessian that is good to about a tenth
@@ -55,16 +55,21 @@ class Hessian:
     def __init__(self, loss: LogLoss, exact: bool = False, guess: np.ndarray | None = None) -> None:
         self._loss = loss
         self._must_store = exact
-        self._has_gone_stale = False  # whether the curvature changes fast enough to have outdated a matrix
         self._operator: StoredHessian | ImplicitHessian | None = None
-        self._age = 0  # steps since the operator was made
+        self._z = np.empty(0)  # the scores at the present iterate
+        self._age = 0  # iterates since the operator was made
+        self._price = 1.0  # of making it, in passes
+        self._has_gone_stale = False  # whether the curvature changes fast enough to have outdated a matrix
+        self._columns = np.arange(loss.movable.shape[1])  # of beta, that the operator covers
+        self._index: np.ndarray | None = (
+            None  # the same as positions in beta.ravel(), unless that is all of them
+        )
+        self._penalty = Penalty()  # of the search under way
+        self._steps = 0  # of that search
+        self._last_gain = np.inf
         self._draw_sample(1 if exact else sample_thinning(*loss.design.X.shape))
-        self._price = 1.0  # of forming the operator, in passes
-        self._index: np.ndarray | None = None  # the entries of beta that the operator covers; None for all
-        self._penalty: Penalty | None = None
         if guess is not None:
             self._operator = StoredHessian(guess.copy())
-            self._age = 1  # it was not made here
 
     @property
     def is_fresh(self) -> bool:
@@ -76,24 +81,29 @@ class Hessian:
         """How many times larger the true gain may be than the one that this Hessian predicts."""
         return STALE_SAFETY if self._has_gone_stale and not self.is_fresh else 1
 
+    @property
+    def _size(self) -> int:
+        return len(self._loss.movable) * len(self._columns)
+
     def move_to(self, point: Iterate, free: np.ndarray, penalty: Penalty) -> None:
         """Get ready to solve at ``point`` for the ``free`` coefficients, or for some of them."""
         if penalty is not self._penalty:  # a new search
             self._penalty, self._steps, self._last_gain = penalty, 0, np.inf
-        self._point = point
+        if point.z is not self._z:
+            self._z = point.z
+            self._age += 1
         if self._operator is None or not self._covers(free):
-            self._choose_columns(free)
+            if free.size > FEW_COEFFICIENTS or not self._loss.is_tall:
+                self._choose_columns(free)
             self._make_operator()
-        self._l2 = None if penalty.l2 is None else self._gather(penalty.l2)
-        self._damping = DAMPING if penalty.l1 is None else LASSO_DAMPING
 
     def solve(self, b: np.ndarray, free: np.ndarray) -> np.ndarray:
         """The x, zero but for the ``free`` coefficients, for which H x = b in those."""
         assert self._operator is not None
+        l2 = None if self._penalty.l2 is None else self._gather(self._penalty.l2)
+        damping = DAMPING if self._penalty.l1 is None else LASSO_DAMPING
         try:
-            return self._scatter(
-                self._operator.solve(self._gather(b), self._gather(free), self._l2, self._damping)
-            )
+            return self._scatter(self._operator.solve(self._gather(b), self._gather(free), l2, damping))
         except SlowProgressError:
             if self._size > MOST_COEFFICIENTS:
                 raise ConvergenceError(
@@ -106,18 +116,18 @@ class Hessian:
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
         assert self._operator is not None
-        v = self._gather(v)
-        return self._scatter(self._operator @ v + (0 if self._l2 is None else self._l2 * v))
+        product = self._scatter(self._operator @ self._gather(v))
+        return product if self._penalty.l2 is None else product + self._penalty.l2 * v
 
     def update(self, old: Iterate, new: Iterate | None, gain: float) -> None:
         """Learn from a step that promised ``gain``, or drop the operator. ``new`` is None if the step failed."""
         slow = gain > FAST * self._last_gain
         self._last_gain = gain
-        self._age += 1
         self._steps += 1
         self._must_store |= self._steps > MOST_IMPLICIT_STEPS
-        cheap = self._price * self._thinning < 1  # even from all the rows, it would cost less than a pass
-        overdue = slow and self._age >= PAYBACK * self._price
+        # A matrix from all the rows may cost less than a pass. Then form it anew, unless nothing has changed.
+        cheap = self._price * self._thinning < 1 and gain > NEAR_OPTIMUM * old.loss
+        overdue = slow and self._age + 1 >= PAYBACK * self._price
         if isinstance(self._operator, StoredHessian) and new is not None and not (cheap or overdue):
             self._operator.learn(self._gather(new.beta - old.beta), self._gather(new.gradient - old.gradient))
             return
@@ -142,22 +152,19 @@ class Hessian:
             self._sample = self._loss.design.sample(self._rows)
 
     def _choose_columns(self, free: np.ndarray) -> None:
-        """Cover the intercept and each column with a free coefficient, or all columns if they are few."""
-        rows, width = free.shape
-        self._columns, self._index = np.arange(width), None
-        if not (self._loss.is_tall and free.size <= FEW_COEFFICIENTS):
-            needed = free.sum(axis=0) > 0
-            needed[0] = True
-            self._columns = self._columns[needed]
-            self._index = (width * np.arange(rows)[:, None] + self._columns).ravel()
-        self._size = rows * len(self._columns)
+        """Cover the intercept and each column with a free coefficient."""
+        needed = free.any(axis=0)
+        needed[0] = True
+        (self._columns,) = needed.nonzero()
+        (self._index,) = np.concatenate([needed] * len(free)).nonzero()
 
     def _make_operator(self) -> None:
         """Form the matrix, or set up conjugate gradients if that is cheaper."""
-        loss, z, columns = self._loss, self._point.z, self._columns
+        loss, z, columns = self._loss, self._z, self._columns
+        forming, solving = prices(loss.design.X, len(z), len(columns))
         self._age = 0
-        self._price = forming_price(loss.design.X, len(z), len(columns)) / self._thinning
-        total_price = self._price + solving_price(loss.design.X, len(z), len(columns))
+        self._price = forming / self._thinning
+        total_price = self._price + solving
         if self._size <= MOST_COEFFICIENTS and (total_price < DEAR or self._must_store):
             self._operator = StoredHessian(loss.hessian(z[:, self._rows], self._sample.columns(columns)))
             self._price = self._price if loss.hessian_is_exact else max(self._price, INEXACT_PRICE)
@@ -176,7 +183,7 @@ class Hessian:
     def _scatter(self, vector: np.ndarray) -> np.ndarray:
         """The reverse of `_gather`, with zeros elsewhere."""
         if self._index is None:
-            return vector.reshape(self._point.beta.shape)
-        array = np.zeros(self._point.beta.shape)
+            return vector.reshape(self._loss.movable.shape)
+        array = np.zeros(self._loss.movable.shape)
         array.put(self._index, vector)
         return array

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..likelihood import class_probabilities, probability_change
+from .block import Block
 from .design import Design
 from .stored_hessian import TINY
 
@@ -31,15 +32,18 @@ class ImplicitHessian:
         self.budget, self.target = budget, 0.0
         self.baseline = movable[-1] & ~movable[0]  # the columns in which the first class is held at zero
         h = design.w * (self.p * (1 - self.p))[-len(z) :] + LEAST_CURVATURE
-        mean, variance = design.moments(h)
+        self.mean, variance = design.moments(h)
         if not movable[-1, 0]:  # without an intercept the columns cannot be centred
-            mean, variance = 0 * mean, variance + mean**2
-        self.mean = np.column_stack([np.zeros(len(z)), mean])
-        self.diagonal = h.sum(axis=1, keepdims=True) * np.column_stack([np.ones(len(z)), variance])
+            self.mean, variance = 0 * self.mean, variance + self.mean**2
+        self.mean[:, 0], variance[:, 0] = 0, 1  # nor is the column of ones
+        self.diagonal = h.sum(axis=1, keepdims=True) * variance
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
-        dz = self.design.scores(v.reshape(self.mean.shape))
-        return self.design.sums(self.design.w * probability_change(self.p, dz)).ravel()
+        def of_block(rows: slice, block: Block) -> np.ndarray:
+            dz = block.scores(v.reshape(self.mean.shape))
+            return block.sums(self.design.w[rows] * probability_change(self.p[:, rows], dz))
+
+        return self.design.total(of_block).ravel()
 
     def solve(self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float) -> np.ndarray:
         """Solve (H + diag(l2)) x = b for the ``free`` coefficients, by preconditioned conjugate gradients."""

@@ -43,7 +43,7 @@ def minimise(
     """
     for n_iter in range(1, (max_iter or MAX_ITER) + 1):
         objective = point.loss + penalty(point.beta)
-        step = newton_step(hessian, point, penalty, loss.movable)
+        step = newton_step(loss, penalty, hessian, point)
         little_to_gain = step.gain * hessian.safety_factor <= tol * objective
         if little_to_gain and scores_have_settled(loss, point, step, tol):
             beta = point.beta + step.change
@@ -73,8 +73,8 @@ def line_search(
         if rise <= ARMIJO * fraction * step.slope:
             return trial
         # Where probabilities are all but 0 or 1 the loss is nearly straight, and Newton's step is
-        # astronomical. Cut it down to the size of the scores at once. length[0, 0] is sqrt(n).
-        size = np.abs(point.beta * loss.length).max() + LONG_STEP * loss.length[0, 0]
+        # astronomical. Cut it down to the size of the scores at once. length[0] is sqrt(n).
+        size = np.abs(point.beta * loss.length).max() + LONG_STEP * loss.length[0]
         fraction = min(fraction / 2, size / np.abs(step.change * loss.length).max())
     return None
 

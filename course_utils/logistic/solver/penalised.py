@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .design import BLOCK_SIZE
 from .hessian import Hessian
 from .newton import Optimum, minimise
 from .objective import LogLoss
-from .start import first_guess
+from .start import extrapolate, first_guess
 from .working_set import WorkingSet
 
 TIGHTEST_TOL = 1e-14  # about the rounding error of the objective
@@ -53,11 +54,16 @@ def fit_in_turn(
             yield working_set.minimise(lam, l1_ratio, tol, max_iter)
             above = lam
         return
-    hessian, point = Hessian(loss), None
+    hessian = Hessian(loss)
+    recent: list[tuple[float, np.ndarray]] = []
+    passes_are_dear = loss.is_tall and loss.design.X.size > BLOCK_SIZE
     for lam in lams:
         penalty = loss.penalty(lam, l1_ratio)
-        optimum = minimise(
-            loss, penalty, hessian, point or first_guess(loss, penalty, hessian), tol, max_iter
-        )
+        if not recent:
+            point = first_guess(loss, penalty, hessian)
+        elif not passes_are_dear:
+            point = loss.evaluate(extrapolate(recent, lam))
+        optimum = minimise(loss, penalty, hessian, point, tol, max_iter)
         yield optimum
-        point = optimum.last  # its gradient is known, so the first step at the next lambda costs no pass
+        recent = [*recent[-1:], (lam, optimum.beta)]
+        point = optimum.last  # its gradient is known, so a first step from there costs no pass

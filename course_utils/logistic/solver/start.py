@@ -26,11 +26,22 @@ def first_guess(loss: LogLoss, penalty: Penalty, hessian: Hessian) -> Iterate:
     return _discriminant(loss, penalty, hessian)
 
 
+def extrapolate(recent: list[tuple[float, np.ndarray]], lam: float) -> np.ndarray:
+    """Guess the fit at ``lam`` by a straight line in log lambda through the last two, stopping slopes at zero."""
+    (older_lam, older), (last_lam, last) = recent[0], recent[-1]
+    if older_lam == last_lam:
+        return last
+    stride = min(np.log(lam / last_lam) / np.log(last_lam / older_lam), 1)  # no further than has been seen
+    guess = last + stride * (last - older)
+    guess[:, 1:] *= guess[:, 1:] * last[:, 1:] > 0
+    return guess
+
+
 def _fit_to_sample(loss: LogLoss, penalty: Penalty, thinning: int) -> np.ndarray:
     """A rough fit to one row in ``thinning``, kept finite by as much ridge penalty as one case has curvature."""
     rows = spread_rows(len(loss.y), len(loss.y) // thinning)
     sample = replace(loss, design=loss.design.sample(rows), y=loss.y[rows])
-    guard = loss.length**2 / len(rows)
+    guard = loss.movable * loss.length**2 / len(rows)
     ridge = Penalty(l2=guard if penalty.l2 is None else guard + penalty.l2)
     try:
         return minimise(sample, ridge, Hessian(sample), sample.evaluate(loss.base_rate()), ROUGH_TOL).beta
@@ -49,8 +60,8 @@ def _discriminant(loss: LogLoss, penalty: Penalty, hessian: Hessian) -> Iterate:
     base = loss.evaluate(loss.base_rate())
     if len(base.beta) > 1 or not loss.movable[0, 0]:
         return base
-    step, total = newton_step(hessian, base, penalty, loss.movable), loss.design.w.sum()
-    r_squared = min(2 * step.gain / total, MOST_EXPLAINED)
+    step = newton_step(loss, penalty, hessian, base)
+    r_squared = min(2 * step.gain / loss.design.w.sum(), MOST_EXPLAINED)
     beta = base.beta + step.change / (1 - r_squared)
     # Least squares centres the scores on the mean of all cases, and the discriminant midway between the classes.
     imbalance = np.sinh(base.beta[0, 0])  # this is (p - 1/2) / (p (1 - p)) at the base rate p

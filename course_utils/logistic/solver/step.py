@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .hessian import Hessian
-from .objective import Iterate, Penalty
+from .objective import Iterate, LogLoss, Penalty
 
 
 class Step(NamedTuple):
@@ -19,18 +19,18 @@ class Step(NamedTuple):
     gain: float
 
 
-def newton_step(H: Hessian, point: Iterate, penalty: Penalty, movable: np.ndarray) -> Step:
+def newton_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate) -> Step:
     """The step -H^-1 g, where g and H include the ridge penalty."""
     g = point.gradient if penalty.l2 is None else point.gradient + penalty.l2 * point.beta
     if penalty.l1 is not None:
-        return lasso_step(H, point, penalty, movable, g)
-    H.move_to(point, movable, penalty)
-    change = H.solve(-g, movable)
+        return lasso_step(loss, penalty, H, point, g)
+    H.move_to(point, loss.movable, penalty)
+    change = H.solve(-g, loss.movable)
     slope = np.vdot(g, change)
     return Step(change, slope, -slope / 2)
 
 
-def lasso_step(H: Hessian, point: Iterate, penalty: Penalty, movable: np.ndarray, g: np.ndarray) -> Step:
+def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: np.ndarray) -> Step:
     """The step under an L1 penalty, by an active-set method (Osborne, Presnell and Turlach, 2000).
 
     While no coefficient changes sign, the L1 penalty is linear and only adds to the gradient. So take Newton's
@@ -38,9 +38,10 @@ def lasso_step(H: Hessian, point: Iterate, penalty: Penalty, movable: np.ndarray
     """
     beta = point.beta
     # A coefficient at zero stays there unless its gradient beats the penalty. Then it leaves downhill.
+    centred = g - g[:, :1] * loss.mean  # without the part that moving the intercept will remove
     nonzero = beta != 0
-    active = movable & (nonzero | (np.abs(g) >= penalty.l1))
-    signs = np.sign(np.where(nonzero, beta, -g))
+    active = loss.movable & (nonzero | (np.abs(centred) >= penalty.l1))
+    signs = np.sign(np.where(nonzero, beta, -centred))
     signs[:, 0] = 0  # the intercept may cross zero
     g = g + penalty.l1 * signs
     H.move_to(point, active, penalty)

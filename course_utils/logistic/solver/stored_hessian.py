@@ -27,16 +27,15 @@ class StoredHessian:
         """
         (index,) = free.nonzero()
         x = np.zeros(len(b))
-        if not len(index):
-            return x
-        while True:
+        while len(index):
             A = self.H.copy() if len(index) == len(b) else self.H.take(index, 0).take(index, 1)
             diagonal = A.ravel()[:: len(A) + 1]
             diagonal += damping * np.abs(diagonal) + (TINY if l2 is None else l2[index] + TINY)
             _, x[index], failed = lapack.dposv(A.T, b[index], lower=True, overwrite_a=True)
             if not failed or damping > 1:  # by then H is not finite, and the line search will reject x
-                return x
+                break
             damping *= DAMPING_GROWTH
+        return x
 
     def learn(self, step: np.ndarray, gradient_change: np.ndarray) -> None:
         """The BFGS update: the least change to H that explains how the gradient moved (ibid., section 6.1)."""

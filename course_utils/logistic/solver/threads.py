@@ -4,9 +4,12 @@ BLAS's own threads wait for each other at every product, so on a busy machine th
 slower. A fit therefore keeps BLAS on one thread, and shares out whole blocks of rows to threads of its own.
 """
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import ContextDecorator
+from functools import cache, reduce
+from operator import add
 from threading import Lock
 from typing import Any
 
@@ -21,8 +24,8 @@ def _blas_libraries() -> list[Any]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-class _OneBlasThread:
-    """Limits BLAS inside a ``with`` block. The setting is the whole process's, so the last fit out restores it."""
+class _OneBlasThread(ContextDecorator):
+    """Limits BLAS in a block or function. The setting is the whole process's, so the last fit out restores it."""
 
     def __init__(self) -> None:
         self.lock = Lock()
@@ -48,15 +51,21 @@ class _OneBlasThread:
 one_blas_thread = _OneBlasThread()
 
 
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """Starting a thread takes as long as a block, so they are kept. A forked process needs threads of its own."""
+    return ThreadPoolExecutor(MOST_THREADS - 1)
+
+
 def parallel_sum(f: Callable[[Any], Any], items: Sequence[Any]) -> Any:
-    """The sum of ``f(item)``, shared between as many threads as BLAS had."""
+    """``f(items[0]) + f(items[1]) + ...``, shared between as many threads as BLAS had."""
     with one_blas_thread:
         threads = min(min(one_blas_thread.users_setting, default=1), MOST_THREADS, len(items))
 
-        @np.errstate(**np.geterr())  # a new thread would start with NumPy's default warnings
-        def share(first: int) -> Any:
-            return sum(map(f, items[first::threads]))
+        @np.errstate(**np.geterr())  # another thread has NumPy's default warnings
+        def share(k: int) -> Any:
+            start, stop = k * len(items) // threads, (k + 1) * len(items) // threads
+            return reduce(add, map(f, items[start:stop]))
 
-        with ThreadPoolExecutor(threads) as pool:
-            others = [pool.submit(share, first) for first in range(1, threads)]
-            return share(0) + sum(other.result() for other in others)
+        others = [_pool(os.getpid()).submit(share, k) for k in range(1, threads)]
+        return reduce(add, (other.result() for other in others), share(0))

@@ -9,7 +9,8 @@ import numpy as np
 from ..likelihood import loss_and_error
 from .hessian import Hessian
 from .newton import Optimum, minimise
-from .objective import LogLoss, Penalty
+from .objective import LogLoss
+from .start import extrapolate
 
 NEARLY_ACTIVE = 0.97  # a gradient this close to the penalty will probably beat it after the next fit
 SOON_ACTIVE = 0.8  # a new working set takes in all columns this close, so as to last for several lambdas
@@ -20,27 +21,30 @@ class WorkingSet:
 
     def __init__(self, loss: LogLoss) -> None:
         self.loss = loss
-        self.steepness = np.abs(loss.evaluate(loss.base_rate()).gradient) * loss.movable
-        self.recent: list[tuple[float, np.ndarray]] = []  # log lambda and beta, of the last two fits
+        self.spread = np.sqrt(
+            abs(loss.length**2 - loss.design.w.sum() * loss.mean**2)
+        )  # length about the mean
+        self.recent: list[tuple[float, np.ndarray]] = []  # lambda and beta, of the last two fits
+        self._take_pass(loss_and_error(loss.design.scores(loss.base_rate()), loss.y)[1])
         self._choose(np.zeros(loss.scale.shape[1], bool))
 
     def minimise(self, lam: float, l1_ratio: float, tol: float, max_iter: int | None) -> Optimum:
         """The optimum over all the columns. Its ``last`` iterate has only those of the working set."""
-        loss, l1 = self.loss, lam * l1_ratio * self.loss.scale
-        beta, n_iter = self._extrapolate(np.log(lam)), 0
+        l1 = lam * l1_ratio * self.loss.scale
+        beta = extrapolate(self.recent, lam) if self.recent else self.loss.base_rate()
+        n_iter = 0
         while True:
-            if self._misses_a_column(NEARLY_ACTIVE * l1):
+            if self._misses_a_column(self.steepness, NEARLY_ACTIVE * l1):
                 self._choose(((self.steepness > SOON_ACTIVE * l1) | (beta != 0)).any(axis=0))
-            penalty: Penalty = self.part.penalty(lam, l1_ratio)
             start = self.part.evaluate(beta.take(self.columns, axis=1))
-            optimum = minimise(self.part, penalty, self.hessian, start, tol, max_iter)
+            optimum = minimise(
+                self.part, self.part.penalty(lam, l1_ratio), self.hessian, start, tol, max_iter
+            )
             n_iter += optimum.n_iter
             beta = np.zeros(beta.shape)
             beta[:, self.columns] = optimum.beta
-            _, error = loss_and_error(optimum.last.z, loss.y)
-            self.steepness = np.abs(loss.design.sums(loss.design.w * error)) * loss.movable
-            if not self._misses_a_column(l1):
-                self.recent = [*self.recent[-1:], (np.log(lam), beta)]
+            if self._zeros_are_optimal(optimum.last.z, l1):
+                self.recent = [*self.recent[-1:], (lam, beta)]
                 return optimum._replace(beta=beta, n_iter=n_iter)
 
     def _choose(self, working: np.ndarray) -> None:
@@ -50,17 +54,26 @@ class WorkingSet:
         self.part = self.loss.columns(self.columns)
         self.hessian = Hessian(self.part)
 
-    def _misses_a_column(self, l1: np.ndarray) -> bool:
-        """Whether the gradient of a column outside the working set beats this L1 penalty."""
-        return bool(np.count_nonzero((self.steepness > l1) & self.outside))
+    def _take_pass(self, error: np.ndarray) -> None:
+        """Find the size of every centred column's gradient, from the errors p - y."""
+        g = self.loss.design.sums(self.loss.design.w * error)
+        self.steepness = np.abs(g - g[:, :1] * self.loss.mean) * self.loss.movable
+        self.error = error
 
-    def _extrapolate(self, log_lam: float) -> np.ndarray:
-        """Guess the next fit by a straight line through the last two, stopping each slope at zero."""
-        if not self.recent:
-            return self.loss.base_rate()
-        (first, older), (second, beta) = self.recent[0], self.recent[-1]
-        if first == second:
-            return beta
-        guess = beta + min((log_lam - second) / (second - first), 1) * (beta - older)
-        guess[:, 1:] *= guess[:, 1:] * beta[:, 1:] > 0
-        return guess
+    def _zeros_are_optimal(self, z: np.ndarray, l1: np.ndarray) -> bool:
+        """Whether, at the scores ``z``, no gradient outside the working set beats the penalty.
+
+        From one lambda to the next, the errors mostly shrink in proportion, and the gradients with them. By the
+        Cauchy-Schwarz inequality, what is left adds at most its length times the column's. That often saves the pass.
+        """
+        _, error = loss_and_error(z, self.loss.y)
+        shrinkage = np.abs(error).sum() / np.abs(self.error).sum()
+        self.error, self.steepness = shrinkage * self.error, shrinkage * self.steepness
+        left = np.sqrt((error - self.error) ** 2 @ self.loss.design.w)
+        if not self._misses_a_column(self.steepness + left[:, None] * self.spread, l1):
+            return True
+        self._take_pass(error)
+        return not self._misses_a_column(self.steepness, l1)
+
+    def _misses_a_column(self, steepness: np.ndarray, l1: np.ndarray) -> bool:
+        return bool(np.count_nonzero((steepness > l1) & self.outside))

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from ...arguments import NUMBER_KINDS, listing, to_pandas
-from ..solver.design import Matrix
+from ..solver.block import Matrix
 from .faults import missing_fault, raise_faults, text_fault, type_fault
 
 Values = dict[Hashable, np.ndarray]  # by column: its numbers, or each row's position among its levels

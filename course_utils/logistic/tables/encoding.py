@@ -10,9 +10,9 @@ import pandas as pd
 
 from ...arguments import listing
 from ..errors import CollinearityError
-from ..solver.design import Matrix
+from ..solver.block import Matrix
 from .columns import Column, Columns, Values, as_table, learn_columns, read_columns
-from .faults import check_finite
+from .faults import refuse_numbers
 from .terms import Entry, Term, choose_terms, lay_out, name_of
 
 if TYPE_CHECKING:
@@ -50,8 +50,7 @@ class Encoding:
             products = [(name,) for name in columns]
         else:  # nothing to encode, and usually nothing to copy
             names = list(X.columns) if named else [f"x{j}" for j in range(X.shape[1])]
-            encoding = cls(dict.fromkeys(names, Column()), named, intercept)
-            return encoding, encoding.apply(X.to_numpy() if named else X)
+            return cls(dict.fromkeys(names, Column()), named, intercept), X.to_numpy() if named else X
         if not penalised:
             _check_levels_have_rows(columns, values)
         terms = choose_terms(products, columns, penalised, intercept)
@@ -127,7 +126,8 @@ class Encoding:
                 f"X has {X.shape[1]} features, but {owner} is expecting {len(self.columns)} features as input."
             )
         X = as_table(X.to_numpy()) if isinstance(X, pd.DataFrame) else X
-        check_finite(X, list(self.columns))
+        with np.errstate(all="ignore"):
+            refuse_numbers(X, ~np.isfinite(np.ones(X.shape[0], X.dtype) @ X), self.names)
         return X
 
     def matrix(self, values: Values, n: int, terms: list[Term] | None = None) -> Matrix:

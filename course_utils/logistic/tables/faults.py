@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...arguments import listing
-from ..solver.design import Matrix
+from ..solver.block import Matrix
 
 MOST_LEVELS = 1_000  # in a text column; the category dtype has no limit
 FEW_LEVELS = 5  # so few values are levels even in a tiny table
@@ -43,14 +43,13 @@ def missing_fault(missing: np.ndarray) -> str | None:
     return f"has {count:,} missing or infinite value{plural} (NaN or inf). Fill in or drop those rows"
 
 
-@np.errstate(all="ignore")
-def check_finite(X: Matrix, names: Sequence[Hashable]) -> None:
-    """Refuse a matrix with missing or infinite values."""
-    totals = np.ones(X.shape[0], X.dtype) @ X  # one fast pass, and no copy
+def refuse_numbers(X: Matrix, suspect: np.ndarray, names: Sequence[Hashable]) -> None:
+    """Say what is wrong with each ``suspect`` column. A sum over its rows shows which to suspect, in one pass."""
     faults = {}
-    for j in (~np.isfinite(totals)).nonzero()[0]:
+    for j in suspect.nonzero()[0]:
         values = X[:, j] if isinstance(X, np.ndarray) else X[:, [j]].data
-        faults[names[j]] = missing_fault(~np.isfinite(values))
+        extreme = f"holds numbers such as {abs(values).max():.0e}, too extreme to square. Change its units"
+        faults[names[j]] = missing_fault(~np.isfinite(values)) or extreme
     raise_faults(faults)
 
 

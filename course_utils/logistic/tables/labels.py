@@ -1,6 +1,6 @@
 """Reading the outcome ``y`` as classes."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,6 @@ GROUPED_COUNTS = (
     "LogisticModel(weight_type='counts').fit(pd.concat([X, X], ignore_index=True), np.repeat([1, 0], len(X)), "
     "sample_weight=np.concatenate([events, trials - events]))."
 )
-
-
-class Labels(NamedTuple):
-    """Each case's position among the sorted ``classes``, and that of the class which others are compared with."""
-
-    codes: np.ndarray
-    classes: np.ndarray
-    baseline: int
 
 
 def as_vector(values: Any, name: str) -> Any:
@@ -44,8 +36,11 @@ def as_vector(values: Any, name: str) -> Any:
     return to_pandas(values.iloc[:, 0]) if isinstance(values, pd.DataFrame) else flat
 
 
-def read_labels(y: Any) -> Labels:
-    """Find the classes of the vector ``y``. The baseline is its first declared category, or else sorts first."""
+def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray, int]:
+    """Each case's position among the sorted classes of ``y``, those classes, and the position of the baseline.
+
+    The baseline is the first declared category, or else the class that sorts first.
+    """
     if y.dtype.kind == "c":
         raise ValueError("Complex data not supported: y must hold class labels.")
     codes, found = pd.factorize(y)
@@ -63,7 +58,7 @@ def read_labels(y: Any) -> Labels:
     order = classes.argsort()
     classes = classes[order]
     baseline = int(y.dtype.categories.get_indexer(classes).argmin()) if declared else 0
-    return Labels(order.argsort().astype(np.min_scalar_type(len(classes)))[codes], classes, baseline)
+    return order.argsort().astype(np.min_scalar_type(len(classes))).take(codes), classes, baseline
 
 
 def _check_spelling(classes: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..solver.design import Matrix
+from ..solver.block import Matrix
 from .columns import Columns, Values
 
 MOST_COLUMNS = 1_000_000  # of the matrix; an interaction of a few ID-like columns could ask for billions

@@ -5,7 +5,8 @@ from scipy import linalg, sparse
 
 from ...arguments import listing
 from ..errors import CollinearityError
-from ..solver.design import Design, Matrix, spread_rows
+from ..solver.block import Matrix
+from ..solver.design import Design, spread_rows
 from ..solver.objective import LogLoss
 from ..solver.stored_hessian import MOST_COEFFICIENTS
 

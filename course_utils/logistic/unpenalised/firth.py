@@ -1,13 +1,13 @@
 """Firth's (1993) estimate, which is finite even under separation, for two classes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import lapack
 
-from ..likelihood import bernoulli_variance
-from ..solver.design import Design, scores
+from ..likelihood import bernoulli_variance, loss_and_error
+from ..solver.design import Design
 from ..solver.hessian import Hessian
 from ..solver.newton import Optimum, minimise
 from ..solver.objective import Iterate, LogLoss, Penalty
@@ -22,32 +22,35 @@ class FirthLoss(LogLoss):
 
     hessian_is_exact: ClassVar[bool] = False
 
-    def information(self, z: np.ndarray) -> np.ndarray:
-        """X' diag(w p (1 - p)) X."""
-        return super().hessian(z, self.design)
-
     def leverage(self, z: np.ndarray) -> tuple[np.ndarray, float]:
         """The diagonal of the hat matrix, and the log-determinant of the information: -inf if it is singular."""
         first = 0 if self.movable[0, 0] else 1  # without an intercept, leave out its row and column
-        factor, singular = lapack.dpotrf(self.information(z)[first:, first:], lower=True)
+        variance = bernoulli_variance(z[0])
+        factor, singular = lapack.dpotrf(self.design.gram(variance)[first:, first:], lower=True)
         if singular:
             return np.zeros(len(self.y)), -np.inf
         root = np.zeros((len(factor), first + len(factor)))  # root' root is the inverse of the information
         root[:, first:], _ = lapack.dtrtri(factor, lower=True)
-        (variance_of_score,) = self.design.per_case(lambda X: np.square(scores(X, root)).sum(axis=0), 1)
-        leverage = self.design.w * bernoulli_variance(z[0]) * variance_of_score
+        variance_of_score = self.design.per_case(lambda block: _squared_lengths(block.scores(root)))
         # Measuring columns by their length only adds a constant, and keeps the objective positive in any units.
-        return leverage, 2 * np.log(factor.diagonal() / self.length[0, first:]).sum()
+        log_determinant = 2 * np.log(factor.diagonal() / self.length[first:]).sum()
+        return self.design.w * variance * variance_of_score, log_determinant
 
     def evaluate(self, beta: np.ndarray) -> Iterate:
-        point = super().evaluate(beta)
-        leverage, log_determinant = self.leverage(point.z)
-        correction = self.design.sums(leverage * np.tanh(point.z / 2) / 2)  # tanh(z / 2) / 2 is p - 1/2
-        return Iterate(beta, point.z, point.loss - log_determinant / 2, point.gradient + correction)
+        z, w = self.design.scores(beta), self.design.w
+        losses, error = loss_and_error(z, self.y)
+        leverage, log_determinant = self.leverage(z)
+        p = error + self.y
+        gradient = self.design.sums(w * error + leverage * (p - 0.5))
+        return Iterate(beta, z, w @ losses - log_determinant / 2, gradient)
 
     def hessian(self, z: np.ndarray, design: Design) -> np.ndarray:
         """Nearly the Hessian: the correction acts as if each case weighed more by its leverage."""
-        return super().hessian(z, replace(design, w=design.w + self.leverage(z)[0]))
+        return design.gram(bernoulli_variance(z[0]) * (1 + self.leverage(z)[0] / design.w))
+
+
+def _squared_lengths(columns: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", columns, columns)
 
 
 def fit_firth(
@@ -60,4 +63,4 @@ def fit_firth(
     start, tol = firth.evaluate(loss.base_rate()), min(tol or 1, CAREFUL_TOL)
     optimum = minimise(firth, Penalty(), Hessian(firth, exact=True), start, tol, max_iter)
     point = loss.evaluate(optimum.beta)
-    return optimum._replace(loss=point.loss), invert(firth.information(point.z), loss.movable)
+    return optimum._replace(loss=point.loss), invert(loss.hessian(point.z, loss.design), loss.movable)

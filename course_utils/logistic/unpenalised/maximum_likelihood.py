@@ -79,7 +79,7 @@ def optimum_is_certain(loss: LogLoss, point: Iterate, inverse: np.ndarray) -> bo
     Along a direction v that separates the classes, v'Hv is at most the squared Newton decrement times the square
     of the largest margin. Along a collinear one it is zero. Enough curvature in every direction rules out both.
     """
-    length, g = loss.length[loss.movable], point.gradient[loss.movable]
+    length, g = loss.length[loss.movable.nonzero()[1]], point.gradient[loss.movable]
     scaled = inverse * length * length[:, None]
     least_curvature = np.vdot(scaled, scaled) ** -0.5  # the Frobenius norm is at least the largest eigenvalue
     largest_squared_margin = 2 * len(g) / loss.design.w.min()

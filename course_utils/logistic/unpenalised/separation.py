@@ -12,7 +12,8 @@ from scipy.optimize import linprog
 from ...arguments import listing
 from ..errors import SeparationError
 from ..likelihood import loss_and_error, per_class
-from ..solver.design import Matrix, column_sums, dense, scores
+from ..solver.block import Block, Matrix, dense
+from ..solver.design import summing_by
 from ..solver.objective import Iterate, LogLoss
 from ..tables.encoding import Encoding
 from ..tables.terms import Term, name_of
@@ -23,7 +24,7 @@ MANY_COEFFICIENTS = 100  # beyond this the linear program is slow, so cheaper pr
 MOST_ROUNDS = 100  # of the linear program, each of which finds more separating terms
 NEW_CONSTRAINTS = 50  # added at a time, besides two for each coefficient
 LARGEST_COEFFICIENT = 1e10  # in the linear program, which needs a bound
-ROUNDING = 1e-9  # a margin, or a share of the largest coefficient, that is zero but for rounding
+NEGLIGIBLE = 1e-9  # a margin, or a share of the largest coefficient, that is zero but for rounding
 CLEAR_MARGIN = 1e-6  # ten times the linear program's own tolerance
 
 
@@ -33,7 +34,7 @@ def check_pure_levels(data: TrainingSet) -> None:
     This is the commonest kind of separation, and counting finds it.
     """
     X, encoding = data.X, data.encoding
-    members = sparse.csr_array((np.ones(len(data.y)), (data.y, np.arange(len(data.y)))))
+    members = summing_by(data.y, np.ones(len(data.y)))
     class_sizes, class_sums = members.sum(axis=1)[:, None], dense(members @ X)
     low, high = dense(X.min(axis=0)).ravel(), dense(X.max(axis=0)).ravel()
     usable = (low < high) & ((low == 0) | encoding.intercept)
@@ -92,7 +93,7 @@ def _separating_direction(
     if not wanted.any():
         return None
     own, free = np.arange(len(wanted))[:, None] == y, per_class(movable).ravel()
-    total = column_sums(X, (own * wanted.sum(axis=0) - wanted) / row_length).ravel()[free] / wanted.sum()
+    total = Block(X).sums((own * wanted.sum(axis=0) - wanted) / row_length).ravel()[free] / wanted.sum()
     A = sparse.csr_array(total[None])  # the first constraint: the wanted margins average at least 1
     added = own.copy()
     while True:
@@ -105,9 +106,9 @@ def _separating_direction(
             return None
         direction = np.zeros(per_class(movable).shape)
         direction.flat[free] = result.x[: len(total)] - result.x[len(total) :]
-        z = scores(X, direction) / row_length
+        z = Block(X).scores(direction) / row_length
         margins = z[y, np.arange(len(y))] - z
-        broken = np.flatnonzero((margins < -ROUNDING) & ~added)
+        broken = np.flatnonzero((margins < -NEGLIGIBLE) & ~added)
         if not len(broken):
             return direction, margins
         worst = broken[np.argsort(margins.take(broken))[: NEW_CONSTRAINTS + 2 * len(total)]]
@@ -120,7 +121,7 @@ def _separating_direction(
 
 def _involved(encoding: Encoding, slopes: np.ndarray) -> Iterator[str]:
     """The terms that these slopes single out. Of a column's levels those are the odd ones, reference or not."""
-    negligible = ROUNDING * np.abs(slopes).max(initial=0)
+    negligible = NEGLIGIBLE * np.abs(slopes).max(initial=0)
     for term, span in encoding.spans():
         part = slopes[:, span]
         if len(term.names) == 1 and term.sizes(encoding.columns):
