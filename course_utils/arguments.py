@@ -1,4 +1,4 @@
-"""The checks that estimating and deciding share: rows that line up, weights, and labels quoted in messages."""
+"""The checks that estimating and deciding share: rows that line up, weights, and labels."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias
@@ -9,7 +9,15 @@ import pandas as pd
 
 WeightType: TypeAlias = Literal["counts", "sampling"] | None
 
-NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "boolean", "decimal"}  # as pandas infers them
+NUMBER_KINDS = {
+    "integer",
+    "floating",
+    "mixed-integer-float",
+    "boolean",
+    "decimal",
+    "empty",
+}  # as pandas infers them
+MOST_LEVELS = 1_000  # a text column with more is an ID or free text
 WEIGHT_TYPES = (
     "weight_type='counts' if a weight of 3 means three separate cases, or weight_type='sampling' if it means "
     "one case that stands for three, as survey and class weights do"
@@ -23,6 +31,30 @@ def listing(labels: Iterable[Any], most: int = 10) -> str:
     quoted = [repr(label.item() if isinstance(label, np.generic) else label) for label in labels[:most]]
     rest = f" and {len(labels) - most:,} more" if len(labels) > most else ""
     return ", ".join(quoted) + rest
+
+
+def holds_numbers(values: pd.Series | pd.Index) -> bool:
+    """Whether every value that is present is a number or a boolean, even in a column of Python objects."""
+    return values.dtype.kind in "biuf" or pd.api.types.infer_dtype(values) in NUMBER_KINDS
+
+
+def not_numbers(values: Any) -> list[Any]:
+    """The values, of those that are present, that cannot be read as numbers."""
+    present = pd.Series(values).dropna().astype(object)
+    return list(present[pd.to_numeric(present, errors="coerce").isna()])
+
+
+def spelling(label: Any) -> str:
+    """What is left of a label without its case and surrounding spaces."""
+    return str(label).strip().casefold()
+
+
+def factorise(values: Any, name: str, sort: bool = False) -> tuple[np.ndarray, Any]:
+    """Each case's position among the distinct ``values``, and those values. None may be missing."""
+    codes, distinct = pd.factorize(values, sort=sort)
+    if missing := np.count_nonzero(codes < 0):
+        raise ValueError(f"{name} has {missing:,} missing values (NaN). Fill in or drop those rows.")
+    return codes, distinct
 
 
 def to_pandas(data: Any) -> Any:

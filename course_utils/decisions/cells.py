@@ -9,8 +9,8 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
-from ..arguments import listing, to_pandas
-from .columns import holds_numbers, with_gaps
+from ..arguments import holds_numbers, listing, to_pandas
+from .damage import with_gaps
 from .expressions import column_names, columns_used, evaluate
 from .inputs import Floats, Rows
 
@@ -114,9 +114,8 @@ class Computed:
         return replace(self, sign=-self.sign)
 
     def __str__(self) -> str:
-        text = (
-            self.rule if isinstance(self.rule, str) else f"{getattr(self.rule, '__name__', 'function')}(data)"
-        )
+        function = getattr(self.rule, "__name__", "function")
+        text = self.rule if isinstance(self.rule, str) else f"{function}(data)"
         return text if self.sign > 0 else f"-({text})"
 
     def __reduce__(self) -> tuple:

@@ -13,7 +13,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ..arguments import listing, read_weights, shared_index, to_pandas
-from .columns import Column, refuse_standardised, with_gaps
+from .damage import ColumnRecord, refuse_standardised, with_gaps
 from .inputs import Floats, encode, label_array, positions
 from .loss_matrix import LossMatrix, require_loss_matrix
 from .probability import probabilities, require_predict_proba
@@ -89,14 +89,14 @@ class BayesClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                 f"sample_weight is zero for every case of {listing(self.loss.outcomes[k] for k in lost)}. "
                 "Each outcome needs some weight, or its probability cannot be learnt."
             )
-        if isinstance(X, pd.DataFrame):
-            refuse_standardised(X, self.loss.columns_used() or set())
+        columns = dict(X.items()) if isinstance(X, pd.DataFrame) else {}
+        refuse_standardised(columns, self.loss.columns_used() or set())
         given = {name: values for name, values in by_row.items() if values is not None}
         fitted = clone(self.estimator).fit(X, y, **_route(self.estimator, given), **params)
         positions(fitted.classes_, self.loss.outcomes, "The classes that the estimator learnt")
         self.estimator_, self.classes_ = fitted, fitted.classes_
         self.actions_ = label_array(self.loss.actions)
-        self._columns = {name: Column.of(x) for name, x in X.items()} if isinstance(X, pd.DataFrame) else {}
+        self._columns = {name: ColumnRecord.of(values) for name, values in columns.items()}
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arguments import listing, to_pandas
-from .columns import holds_numbers
+from ..arguments import holds_numbers, listing, to_pandas
 
 FUNCTIONS = {"np": np, "abs": abs}
 

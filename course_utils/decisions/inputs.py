@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arguments import listing, n_rows, shared_index, to_pandas
+from ..arguments import factorise, listing, n_rows, shared_index, to_pandas
 
 Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.integer]
@@ -47,9 +47,7 @@ def labels_in(y: Any) -> list[Hashable]:
 
 def encode(values: Any, labels: Labels, name: str, kind: str = "outcomes") -> Codes:
     """Replace each value by its position in `labels`."""
-    which, distinct = pd.factorize(label_column(values, name))
-    if missing := np.count_nonzero(which < 0):
-        raise ValueError(f"{name} has {missing:,} missing value(s). Fill or drop them.")
+    which, distinct = factorise(label_column(values, name), name)
     position = {label: k for k, label in enumerate(labels)}
     if strangers := [value for value in distinct if value not in position]:
         raise ValueError(

@@ -5,7 +5,7 @@ allows for half a case more on its own side, as the Jeffreys interval does for a
 """
 
 import numpy as np
-from scipy.stats import pearson3
+from scipy.stats import beta, pearson3
 
 from .inputs import Floats
 from .sample import Sample
@@ -26,6 +26,15 @@ def mean_with_interval(stakes: Floats, sample: Sample, counts: Floats, level: fl
     low = 0.0 - _upper_limit(-stakes, sample, counts, level)  # plain negation would display a zero as -0
     high = _upper_limit(stakes, sample, counts, level)
     return mean, min(low, mean), max(high, mean)
+
+
+def unseen_disagreement(losses: Floats, counts: Floats, level: float) -> float:
+    """How far apart the mean losses of two policies may be, if they agreed on every case in the sample.
+
+    It is Jeffreys's upper limit for the share of cases on which they differ, times the most that is then at stake.
+    """
+    share = beta.ppf((1 + level) / 2, UNSEEN, counts.sum() + UNSEEN)
+    return share * np.ptp(losses, axis=1).max(axis=0).mean()
 
 
 def _upper_limit(stakes: Floats, sample: Sample, counts: Floats, level: float) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arguments import WeightType, check_level, listing, to_pandas
 from .bayes_rule import losses_of
 from .inputs import Floats, encode, rows_of
-from .intervals import mean_with_interval
+from .intervals import mean_with_interval, unseen_disagreement
 from .loss_matrix import LossMatrix, require_loss_matrix
 from .prior import Prior
 from .sample import count_cases, read_sample
@@ -66,7 +66,8 @@ def compare_policies(
     The usual mean plus or minus two standard errors is too short when a costly error is rare, and ignores
     one that has not yet happened. These intervals come from the Bayesian bootstrap. The upper limit allows
     for half a case more with a large loss that the policy could have met, and the lower limit for half a
-    case with a small one. In large samples they agree with the usual interval.
+    case with a small one. In large samples they agree with the usual interval. Two policies that agree on every
+    case here may still differ on others, so their gap of 0 has an interval too.
 
     Examples
     --------
@@ -113,9 +114,17 @@ def compare_policies(
     if reference not in names:
         raise ValueError(f"reference is {reference!r}, but must be one of {listing(names)}.")
     base = stakes(reference)
-    gaps = [mean_with_interval(stakes(name) - base, sample, counts, level) for name in names]
+
+    def gap(name: Hashable) -> tuple[float, ...]:
+        extra = stakes(name) - base
+        could_differ = name != reference and (name in policies or reference in policies)
+        if could_differ and not (extra * counts).any():
+            reach = unseen_disagreement(losses, counts, level)
+            return 0.0, -reach, reach
+        return mean_with_interval(extra, sample, counts, level)
+
     table = pd.DataFrame(
-        np.hstack([list(own.values()), gaps]),
+        [own[name] + gap(name) for name in names],
         index=pd.Index(names, name="policy", tupleize_cols=False),
         columns=["mean_loss", "ci_low", "ci_high", "diff", "diff_ci_low", "diff_ci_high"],
     )

@@ -47,7 +47,8 @@ class FittedModel(ClassifierMixin, BaseEstimator):
         if encoding.named and all(isinstance(name, str) for name in encoding.inputs):
             self.feature_names_in_ = np.array(list(encoding.inputs), dtype=object)
         self._encoding_, self._baseline_, self._sample_ = encoding, data.baseline, SampleRows(data.X)
-        self._weighted_rows_ = len(data.kept) if data.w.min() < data.w.max() or not data.kept.all() else None
+        uneven = data.weighted and (np.ptp(data.w) > 0 or not data.kept.all())
+        self._weighted_rows_ = len(data.kept) if uneven else None
         self._fit_ = Coefficients(per_class(optimum.beta), loss.shift)
 
     def _check_fitted(self) -> None:

@@ -69,3 +69,17 @@ def test_policies_that_differ_on_few_real_loans_get_about_the_usual_width(half):
     ]
     gaps = loss.bayes_loss(y, p, outcome="bad") - loss.realized_loss(y, ["accept"] * len(y))
     assert 1 < (row["diff_ci_high"] - row["diff_ci_low"]) / (2 * 1.96 * gaps.sem()) < 1.3
+
+
+@pytest.mark.parametrize("expected_disagreements", [0.5, 1, 2, 4])
+def test_a_gap_is_covered_when_the_policies_seldom_disagree(expected_disagreements):
+    n, rate, rng = 400, 0.3, np.random.default_rng(SEED)
+    share, loss = expected_disagreements / n, LossMatrix.binary(fp=1, fn=5)
+    truth, hits = share * ((1 - rate) * 1 - rate * 5), []
+    for _ in range(REPEATS):
+        table = compare_policies(
+            rng.random(n) < rate, {"rare": rng.random(n) < share}, loss, reference="always 0"
+        )
+        hits.append(table.loc["rare", "diff_ci_low"] <= truth <= table.loc["rare", "diff_ci_high"])
+        assert not table.loc["always 0", "diff":].any()
+    assert np.mean(hits) >= 0.9

@@ -254,3 +254,17 @@ def test_a_spline_on_a_capped_column_keeps_its_knots_apart(people, limits):
     assert model.aic_ == pytest.approx(
         smf.logit(f"y ~ bs(age, knots={knots})", X.assign(y=y)).fit(disp=0).aic
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("net pay", "net_pay"), ("net pay", "net-pay"), ("net pay 2", "net pay")]
+)
+def test_columns_with_like_names_are_never_taken_for_each_other(simulate, first, second):
+    numbers, y = simulate(d=2)
+    plain = pd.DataFrame(numbers * [1, 10] + [0, 5], columns=["a", "b"])
+    X = plain.set_axis([first, second], axis=1)
+    expected = LogisticModel(1, formula="scale(a) + scale(b) + bs(a, df=4) + bs(b, df=4)").fit(plain, y)
+    terms = f"scale(`{first}`) + scale(`{second}`) + bs(`{first}`, df=4) + bs(`{second}`, df=4)"
+    assert_allclose(LogisticModel(1, formula=terms).fit(X, y).coef_, expected.coef_)
+    with pytest.raises(ValueError, match=f"'{first}', '{second}' are too alike"):
+        LogisticModel(formula=f"I(`{first}` + 2 * `{second}`)").fit(X, y)

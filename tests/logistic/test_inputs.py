@@ -308,3 +308,31 @@ def test_a_tall_fit_does_not_copy_its_matrix(simulate, kind, lam):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array, pd.DataFrame])
+@pytest.mark.parametrize(
+    "fit", [LogisticModel().fit, LogisticModel(1).fit, LogisticModelCV(cv=3).fit, logistic_path]
+)
+@pytest.mark.parametrize("units", [1e-200, 1e200])
+def test_numbers_whose_squares_do_not_exist_are_refused(simulate, units, fit, kind):
+    X, y = simulate(d=2)
+    with pytest.raises(ValueError, match=r"1' holds numbers such as \de[-+]200"):
+        fit(kind(X * [1, units]), y)
+
+
+@pytest.mark.parametrize("units", [1e-100, 1e100])
+@pytest.mark.parametrize("setting", [{}, {"lam": 1}, {"lam": 1, "l1_ratio": 1}, {"firth": True}])
+def test_units_just_short_of_that_make_no_difference(simulate, units, setting):
+    X, y = simulate(d=2)
+    fits = [LogisticModel(**setting).fit(X * [1, unit], y) for unit in (1, units)]
+    assert_allclose(fits[1].coef_ * [1, units], fits[0].coef_, rtol=1e-6)
+
+
+@pytest.mark.parametrize("labels", [[False, True], [0, 1], [0, 2], [1, 2], [-1, 0], [0, 1, 2], [0, 2, 3]])
+def test_whole_number_labels_fit_as_text_does(simulate, labels):
+    X, y = simulate(classes=len(labels))
+    model = LogisticModel().fit(X, np.array(labels)[y])
+    assert model.classes_.tolist() == labels
+    assert model.predict(X).dtype == np.array(labels).dtype
+    assert_allclose(model.coef_, LogisticModel().fit(X, np.array(list("abc"))[y]).coef_)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
+from scipy.special import log_softmax
 
 from course_utils import LogisticModel, datasets, logistic_path, scratch
 from course_utils.logistic.solver.implicit_hessian import ImplicitHessian
@@ -206,3 +207,37 @@ def test_the_plain_functions_refuse_other_codings():
         scratch.log_loss([0], np.ones((2, 1)), [-1, 1])
     with pytest.raises(ValueError, match="add_intercept"):
         scratch.newton(np.array([[2.0], [3.0]]), [0, 1], steps=1, lam=1)
+
+
+@given(seeds, class_counts, st.booleans(), st.booleans())
+def test_a_wide_path_that_skips_passes_misses_no_column(
+    simulate, violation, seed, classes, standardize, weighted
+):
+    X, y = simulate(seed, n=40, d=400, classes=classes, strength=3)
+    rng = np.random.default_rng(seed)
+    X, w = (X + rng.uniform(-8, 8, 400)) * rng.lognormal(size=400), rng.lognormal(0, weighted, 40)
+    path = logistic_path(X, y, l1_ratio=1, standardize=standardize, sample_weight=w)
+    for lam, coef, intercept in zip(path.lams, path.coef, path.intercept, strict=True):
+        assert violation(X, y, coef, intercept, lam, 1, w, standardize) < 1e-4
+
+
+def test_a_ridge_path_into_separation_does_not_trust_an_old_hessian(simulate):
+    X, y = simulate(n=300, d=100, classes=3, rho=0.9, strength=8)
+    X = (X + 3) * 10 ** np.random.default_rng(0).uniform(-2, 3, 100)
+    path = logistic_path(X, y, standardize=False)
+    tight = LogisticModel(path.lams[-1], standardize=False, tol=1e-14).fit(X, y)
+
+    def objective(coef, intercept):
+        log_p = log_softmax(X @ coef.T + intercept, axis=1)[np.arange(300), y]
+        return path.lams[-1] / 2 * (coef**2).sum() - log_p.sum()
+
+    least = objective(tight.coef_, tight.intercept_)
+    assert objective(path.coef[-1], path.intercept[-1]) == pytest.approx(least, rel=2e-7)
+
+
+@pytest.mark.parametrize("classes", [3, 4, 6])
+def test_a_lasso_leaves_a_class_at_zero_in_every_column(simulate, violation, classes):
+    X, y = simulate(n=150, d=40, classes=classes, strength=8)
+    path = logistic_path(X, y, l1_ratio=1)
+    assert (path.coef == 0).any(axis=1).all()
+    assert violation(X, y, path.coef[-1], path.intercept[-1], path.lams[-1], 1) < 1e-4

@@ -1,5 +1,6 @@
 """Rare levels, declared outcomes, gaps and other libraries' tables."""
 
+import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -161,3 +162,17 @@ def test_alternating_rows_take_no_more_steps_than_shuffled_ones(simulate):
     shuffled = np.random.default_rng(0).permutation(pairs)
     steps = [LogisticModel(1).fit(X[rows], y[rows]).n_iter_ for rows in (pairs, shuffled)]
     assert steps[0] <= steps[1] + 1
+
+
+def _slopes(X, y):
+    with threadpool_limits(2):
+        return LogisticModel(1).fit(X, y).coef_
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_does_not_wait_for_its_parents_threads(simulate):
+    X, y = simulate(n=40_000, d=15)
+    expected = _slopes(X, y)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_allclose(pool.apply_async(_slopes, (X, y)).get(timeout=60), expected)

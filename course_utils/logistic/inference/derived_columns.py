@@ -13,7 +13,7 @@ MOST_COLUMNS = 300  # the search takes rows * columns^3 operations: under a seco
 FEWEST_ROWS = 10  # on which a column departs from its median; fewer could fit a relation by chance
 UNEXPLAINED = 0.005  # of the variance that straight lines leave: room for a logarithm with two decimals
 LEAST_LEFT = 1e-8  # of a column after its partner, below which it merely repeats the partner
-ROUNDING = 1e-20  # of a column's variance, below which nothing is left of it
+NOTHING_LEFT = 1e-20  # of a column's variance, below which nothing is left of it
 
 
 class SampleRows:
@@ -75,4 +75,4 @@ def _remainder(A: np.ndarray, unit: np.ndarray) -> np.ndarray:
     """Each column of A less its part along a ``unit`` vector, at length 1; or zeros if nothing is left."""
     rest = A - unit * (unit * A).sum(axis=0)
     squares = (rest**2).sum(axis=0)
-    return np.where(squares > ROUNDING * (A**2).sum(axis=0), rest / np.sqrt(squares), 0)
+    return np.where(squares > NOTHING_LEFT * (A**2).sum(axis=0), rest / np.sqrt(squares), 0)

@@ -1,4 +1,8 @@
-"""Average marginal effects, with standard errors by the delta method."""
+"""Average marginal effects, with standard errors by the delta method.
+
+Probabilities sum to one, so the first class is left out until the end: ``p`` and the scores have a row for each of
+the others. An effect is an array with such rows, holding its value and then its derivatives by their coefficients.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -7,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..likelihood import class_probabilities, probability_change
-from ..solver.block import Matrix, dense
+from ..likelihood import class_probabilities
+from ..solver.block import Matrix
 from ..tables.columns import read_columns
 from ..tables.encoding import Encoding
 from ..tables.terms import Term
@@ -16,8 +20,6 @@ from .coefficients import Coefficients
 
 STEP = 1e-4  # of a column's spread, for a numerical derivative: its error is then near 1e-8 either way
 STEP_AGREEMENT = 0.01  # a smooth term's derivative changes far less than this when the step is doubled
-
-Effect = tuple[np.ndarray, np.ndarray]  # on each class's probability, and the derivatives of those by beta
 
 
 def _sensitivity(p: np.ndarray) -> np.ndarray:
@@ -30,48 +32,43 @@ class Effects:
 
     def __init__(self, fit: Coefficients, encoding: Encoding, X: Any, w: np.ndarray) -> None:
         self.fit, self.encoding = fit, encoding
-        self.matrix = encoding.apply(X)
-        self.values = (
-            read_columns(encoding.inputs, X) if encoding.named and isinstance(X, pd.DataFrame) else None
-        )
+        by_name = encoding.named and isinstance(X, pd.DataFrame)
+        self.values = read_columns(encoding.inputs, X) if by_name else {}
+        self.matrix = encoding.matrix(self.values, len(w)) if by_name else encoding.apply(X)
         self.design = fit.design(self.matrix, w / w.sum())
         self.z = self.design.scores(fit.beta)
-        self.p = class_probabilities(self.z)
+        self.p = class_probabilities(self.z)[1:]
+        self.sensitivity = _sensitivity(self.p)
 
     def table(self) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The effects' names, and their values and standard errors with a row per class."""
-        names, effects, std_errs = [], [], []
-        for name, (effect, jacobian) in self._each():
+        """The effects' names, and their values and standard errors with a row for every class."""
+        names, columns, others = [], [], slice(self.fit.beta.shape[1], None)
+        for name, effect in self._each():
+            effect = np.vstack([-effect.sum(axis=0), effect])
+            value, J, std_err = effect[:, 0], effect[:, 1:], np.full(len(effect), np.nan)
+            if self.fit.covariance is not None:
+                std_err = np.sqrt(np.maximum(np.vecdot(J @ self.fit.covariance[others, others], J), 0))
             names.append(name)
-            effects.append(effect)
-            if self.fit.covariance is None:
-                std_errs.append(np.full(len(effect), np.nan))
-            else:
-                J = jacobian.reshape(len(effect), -1)
-                std_errs.append(np.sqrt(np.maximum(np.vecdot(J @ self.fit.covariance, J), 0)))
-        shape = (len(names), len(self.p))
-        return names, np.reshape(effects, shape).T, np.reshape(std_errs, shape).T
+            columns.append([value, std_err])
+        values, std_errs = np.reshape(columns, (len(names), 2, len(self.z))).transpose(1, 2, 0)
+        return names, values, std_errs
 
-    def _each(self) -> Iterator[tuple[str, Effect]]:
-        encoding = self.encoding
+    def _each(self) -> Iterator[tuple[str, np.ndarray]]:
         terms: dict[Hashable, list[Term]] = defaultdict(list)
         positions: dict[Hashable, list[int]] = defaultdict(list)
-        for term, span in encoding.spans():
-            for name in {name for derived in term.names for name in encoding.inputs_of(derived)}:
+        for term, span in self.encoding.spans():
+            for name in {name for derived in term.names for name in self.encoding.inputs_of(derived)}:
                 terms[name].append(term)
                 positions[name] += range(span.start, span.stop)
-        for name, column in encoding.inputs.items():
-            moved = np.array(positions[name], int)
-            settings = self._settings(name)
+        for name, column in self.encoding.inputs.items():
+            moved, settings = np.array(positions[name], int), self._settings(name)
             if not settings:
                 yield str(name), self._slope(moved, self._derivative(name, terms[name]))
                 continue
-            reference, *others = (
-                self._mean(moved, self._with(name, v, terms[name])) for v in settings.values()
-            )
-            for label, (mean, jacobian) in zip(list(settings)[1:], others, strict=True):
-                shown = str(name) if column.boolean else f"{name}[{label}]"
-                yield shown, (mean - reference[0], jacobian - reference[1])
+            means = (self._mean(moved, self._with(name, value, terms[name])) for value in settings.values())
+            reference = next(means)
+            for label, mean in zip(list(settings)[1:], means, strict=True):
+                yield str(name) if column.boolean else f"{name}[{label}]", mean - reference
 
     def _settings(self, name: Hashable) -> dict[Hashable, float]:
         """A column's levels, the reference first, with the value that stands for each. A number has none."""
@@ -89,12 +86,12 @@ class Effects:
     def _with(self, name: Hashable, value: Any, terms: list[Term]) -> Matrix:
         """The design's columns for ``terms``, if one column of the table held ``value``."""
         n = self.z.shape[1]
-        return self.encoding.matrix((self.values or {}) | {name: np.broadcast_to(value, n)}, n, terms)
+        return self.encoding.matrix(self.values | {name: np.broadcast_to(value, n)}, n, terms)
 
     def _derivative(self, name: Hashable, terms: list[Term]) -> Matrix:
         """The derivative by a number column of the design's columns for ``terms``."""
         formula = self.encoding.formula
-        if formula is None or self.values is None:
+        if formula is None:
             return np.ones((self.z.shape[1], 1))
         x, (low, high, spread) = self.values[name], formula.spreads[name]
         step = STEP * np.clip(np.abs(x), STEP * spread, spread)  # smaller near zero, where a logarithm ends
@@ -113,33 +110,33 @@ class Effects:
             "that a column of X. A step's effect is then the change from one side to the other."
         )
 
-    def _slope(self, moved: np.ndarray, dX: Matrix) -> Effect:
+    def _slope(self, moved: np.ndarray, dX: Matrix) -> np.ndarray:
         """The mean derivative of the probabilities, if the design's columns ``moved`` have the derivative ``dX``."""
-        p, w = self.p, self.design.w
-        dp = probability_change(p, (dX @ self.fit.beta[:, 1 + moved].T).T)
-        if self.fit.covariance is None:
-            return dp @ w, np.empty(0)
-        # By the product rule, beta acts through the probabilities and through the derivative of the scores.
-        unit = np.eye(len(p))[:, :, None]
-        jacobian = self._mean_times_row(dp[:, None] * (unit - p) - p[:, None] * dp)
-        jacobian[..., 1 + moved] += self._mean_times(_sensitivity(p), dX)
-        return dp @ w, jacobian
+        p, dz = self.p, self._scores_of(moved, dX)
+        dp = np.einsum("kli,li->ki", self.sensitivity, dz[1:] - dz[0])
+        d_sensitivity = (
+            dp[:, None] * (np.eye(len(p))[:, :, None] - p) - p[:, None] * dp
+        )  # by the product rule
+        return self._average(dp, d_sensitivity, self.sensitivity, moved, dX)
 
-    def _mean(self, moved: np.ndarray, new: Matrix) -> Effect:
+    def _mean(self, moved: np.ndarray, new: Matrix) -> np.ndarray:
         """The mean probabilities, if the design's columns ``moved`` held ``new``."""
         change = new - self.matrix[:, moved]
-        p = class_probabilities(self.z + dense(change @ self.fit.beta[:, 1 + moved].T).T)
-        if self.fit.covariance is None:
-            return p @ self.design.w, np.empty(0)
+        p = class_probabilities(self.z + self._scores_of(moved, change))[1:]
         sensitivity = _sensitivity(p)
-        jacobian = self._mean_times_row(sensitivity)
-        jacobian[..., 1 + moved] += self._mean_times(sensitivity, change)
-        return p @ self.design.w, jacobian
+        return self._average(p, sensitivity, sensitivity, moved, change)
 
-    def _mean_times_row(self, r: np.ndarray) -> np.ndarray:
-        """The mean over cases i of r[k, l, i] * [1, x_i]."""
-        return self.design.sums(r.reshape(-1, r.shape[-1]) * self.design.w).reshape(*r.shape[:2], -1)
+    def _scores_of(self, moved: np.ndarray, dX: Matrix) -> np.ndarray:
+        """What every class's scores gain if the design's columns ``moved`` gain ``dX``."""
+        return self.fit.beta[:, 1 + moved] @ dX.T
 
-    def _mean_times(self, r: np.ndarray, A: Matrix) -> np.ndarray:
-        """The mean over cases i of r[k, l, i] * A[i]."""
-        return np.asarray(r.reshape(-1, r.shape[-1]) * self.design.w @ A).reshape(*r.shape[:2], -1)
+    def _average(
+        self, values: np.ndarray, by_z: np.ndarray, by_dz: np.ndarray, moved: np.ndarray, dX: Matrix
+    ) -> np.ndarray:
+        """The mean of ``values`` as an effect, given their derivatives by the scores of X and by those of ``dX``."""
+        w, classes = self.design.w, len(values)
+        if self.fit.covariance is None:
+            return values @ w[:, None]
+        jacobian = self.design.sums(w * by_z.reshape(classes**2, -1))
+        jacobian[:, 1 + moved] += w * by_dz.reshape(classes**2, -1) @ dX
+        return np.column_stack([values @ w, jacobian.reshape(classes, -1)])

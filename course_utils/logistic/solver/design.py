@@ -40,10 +40,13 @@ class Design:
     def _block(self, rows: slice) -> Block:
         return Block(np.asarray(self.X[rows], float) if self.shift is None else self.X[rows] - self.shift)
 
+    def each(self, f: Callable[[slice, Block], Any]) -> list[Any]:
+        """The results of ``f(rows, block)``, in order."""
+        return self.total(lambda rows, block: [f(rows, block)])  # adding lists joins them
+
     def per_case(self, f: Callable[[Block], np.ndarray]) -> np.ndarray:
         """The arrays ``f(block)``, which have a column per case, side by side."""
-        parts = self.total(lambda _, block: [f(block)])  # adding lists joins them
-        return parts[0] if len(parts) == 1 else np.hstack(parts)
+        return np.concatenate(self.each(lambda _, block: f(block)), axis=-1)
 
     def scores(self, beta: np.ndarray) -> np.ndarray:
         """z = beta_0 + X beta."""

@@ -30,6 +30,11 @@ PAYBACK = 1.5  # replace a slow matrix once the passes since it was formed come 
 # Firth's formula for the matrix is approximate and BFGS corrects it, so count it as this dear, to keep it longer.
 INEXACT_PRICE = 15
 STALE_SAFETY = 8  # where the curvature changes fast, an old matrix can understate the gain several times over
+# Conjugate gradients leave out the flattest directions, and the lasso's step the coefficients at zero. From an
+# extrapolated start, with columns correlated at 0.99, those have hidden this many times the predicted gain.
+FIRST_STEP_SAFETY = 25
+# As the classes separate, the curvature falls with the loss. A matrix is kept for a fall by this factor at most.
+MOST_FALL = 3
 # With this few coefficients, cover even those at zero: cheaper than a new matrix for each that the lasso adds.
 FEW_COEFFICIENTS = 300
 DEAR = 40  # passes, about what conjugate gradients take in all: a dearer matrix is not formed
@@ -59,6 +64,7 @@ class Hessian:
         self._z = np.empty(0)  # the scores at the present iterate
         self._age = 0  # iterates since the operator was made
         self._price = 1.0  # of making it, in passes
+        self._outdated_below = 0.0  # the loss at which it must be made again
         self._has_gone_stale = False  # whether the curvature changes fast enough to have outdated a matrix
         self._columns = np.arange(loss.movable.shape[1])  # of beta, that the operator covers
         self._index: np.ndarray | None = (
@@ -79,6 +85,9 @@ class Hessian:
     @property
     def safety_factor(self) -> float:
         """How many times larger the true gain may be than the one that this Hessian predicts."""
+        is_partial = self._penalty.l1 is not None or isinstance(self._operator, ImplicitHessian)
+        if is_partial and self._steps == 0:
+            return FIRST_STEP_SAFETY
         return STALE_SAFETY if self._has_gone_stale and not self.is_fresh else 1
 
     @property
@@ -92,7 +101,10 @@ class Hessian:
         if point.z is not self._z:
             self._z = point.z
             self._age += 1
-        if self._operator is None or not self._covers(free):
+        # Conjugate gradients cost little to set up, so they are never carried to another iterate or penalty.
+        is_kept = isinstance(self._operator, StoredHessian) and point.loss >= self._outdated_below
+        if not (is_kept and self._covers(free)):
+            self._outdated_below = point.loss / MOST_FALL
             if free.size > FEW_COEFFICIENTS or not self._loss.is_tall:
                 self._choose_columns(free)
             self._make_operator()
@@ -153,7 +165,7 @@ class Hessian:
 
     def _choose_columns(self, free: np.ndarray) -> None:
         """Cover the intercept and each column with a free coefficient."""
-        needed = free.any(axis=0)
+        needed = free.sum(axis=0) > 0
         needed[0] = True
         (self._columns,) = needed.nonzero()
         (self._index,) = np.concatenate([needed] * len(free)).nonzero()

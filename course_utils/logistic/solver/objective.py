@@ -52,16 +52,17 @@ class LogLoss:
 
     def evaluate(self, beta: np.ndarray) -> Iterate:
         """The loss and its gradient, in one pass over X."""
-        z = np.empty((len(beta), len(self.y)))
 
-        def of_block(rows: slice, block: Block) -> np.ndarray:
-            w = self.design.w[rows]
-            z[:, rows] = scores = block.scores(beta)
-            losses, error = loss_and_error(scores, self.y[rows])
-            return np.concatenate([[w @ losses], block.sums(w * error).ravel()])
+        def of_block(rows: slice, block: Block) -> Iterate:
+            z, w = block.scores(beta), self.design.w[rows]
+            losses, error = loss_and_error(z, self.y[rows])
+            return Iterate(beta, z, float(w @ losses), block.sums(w * error))
 
-        sums = self.design.total(of_block)
-        return Iterate(beta, z, sums[0], sums[1:].reshape(beta.shape))
+        parts = self.design.each(of_block)
+        if len(parts) == 1:
+            return parts[0]
+        _, scores, losses, gradients = zip(*parts, strict=True)
+        return Iterate(beta, np.hstack(scores), sum(losses), sum(gradients[1:], gradients[0]))
 
     def hessian(self, z: np.ndarray, design: Design) -> np.ndarray:
         """The Hessian at the scores ``z``, from ``design``: all of ours, or some of its rows and columns."""

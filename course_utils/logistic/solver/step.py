@@ -43,6 +43,8 @@ def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: n
     active = loss.movable & (nonzero | (np.abs(centred) >= penalty.l1))
     signs = np.sign(np.where(nonzero, beta, -centred))
     signs[:, 0] = 0  # the intercept may cross zero
+    if len(beta) > 1 and penalty.l2 is None:
+        active &= ~_redundant(beta, centred, signs, active)
     g = g + penalty.l1 * signs
     H.move_to(point, active, penalty)
     change = unconstrained = H.solve(-g, active)
@@ -51,6 +53,17 @@ def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: n
         if np.vdot(change, g + H @ change / 2) >= 0:  # the quadratic model did not fall
             change = _hold_at_zero(H, beta, g, signs, active, unconstrained, all_at_once=False)
     return Step(change, np.vdot(g, change), -np.vdot(g, unconstrained) / 2)
+
+
+def _redundant(beta: np.ndarray, g: np.ndarray, signs: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """A coefficient to leave at zero in each column whose classes are all active.
+
+    Adding a constant to all of them changes no probability, so the Hessian would be singular. The L1 penalty is
+    least with their median at zero, so one whose others are evenly split in sign never needs to move.
+    """
+    is_median = active.all(axis=0) & (beta == 0) & (abs(signs.sum(axis=0) - signs) <= 1)
+    flattest = np.where(is_median, abs(g), np.inf).argmin(axis=0)
+    return is_median & (np.arange(len(beta))[:, None] == flattest)
 
 
 def _hold_at_zero(

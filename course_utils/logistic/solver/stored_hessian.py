@@ -20,21 +20,14 @@ class StoredHessian:
         return self.H @ v
 
     def solve(self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float) -> np.ndarray:
-        """Solve (H + diag(l2)) x = b for the ``free`` coefficients, and leave the others at zero.
-
-        The diagonal grows by the share ``damping``, or more if rounding has left H short of positive definite
-        (Nocedal and Wright, Numerical Optimization, section 3.4).
-        """
+        """Solve (H + diag(l2)) x = b for the ``free`` coefficients, and leave the others at zero."""
+        ridge = TINY if l2 is None else l2[free] + TINY
         (index,) = free.nonzero()
+        if len(index) == len(b):
+            return _damped_solve(self.H, ridge, b, damping)
         x = np.zeros(len(b))
-        while len(index):
-            A = self.H.copy() if len(index) == len(b) else self.H.take(index, 0).take(index, 1)
-            diagonal = A.ravel()[:: len(A) + 1]
-            diagonal += damping * np.abs(diagonal) + (TINY if l2 is None else l2[index] + TINY)
-            _, x[index], failed = lapack.dposv(A.T, b[index], lower=True, overwrite_a=True)
-            if not failed or damping > 1:  # by then H is not finite, and the line search will reject x
-                break
-            damping *= DAMPING_GROWTH
+        if len(index):
+            x[index] = _damped_solve(self.H.take(index, 0).take(index, 1), ridge, b[index], damping)
         return x
 
     def learn(self, step: np.ndarray, gradient_change: np.ndarray) -> None:
@@ -45,3 +38,18 @@ class StoredHessian:
             # dger adds a multiple of an outer product, in place.
             blas.dger(1 / seen, gradient_change, gradient_change, a=self.H.T, overwrite_a=True)
             blas.dger(-1 / expected, expected_change, expected_change, a=self.H.T, overwrite_a=True)
+
+
+def _damped_solve(H: np.ndarray, ridge: np.ndarray | float, b: np.ndarray, damping: float) -> np.ndarray:
+    """Solve (H + diag(ridge)) x = b.
+
+    The diagonal grows by the share ``damping``, or more if rounding has left H short of positive definite
+    (Nocedal and Wright, Numerical Optimization, section 3.4).
+    """
+    A = H.copy()
+    diagonal = A.ravel()[:: len(A) + 1]
+    diagonal += damping * abs(diagonal) + ridge
+    _, x, failed = lapack.dposv(A.T, b, lower=True, overwrite_a=True)
+    if failed and damping <= 1:  # beyond that H is not finite, and the line search will reject x
+        return _damped_solve(H, ridge, b, damping * DAMPING_GROWTH)
+    return x

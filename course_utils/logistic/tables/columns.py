@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ...arguments import NUMBER_KINDS, listing, to_pandas
+from ...arguments import holds_numbers, listing, not_numbers, to_pandas
 from ..solver.block import Matrix
 from .faults import missing_fault, raise_faults, text_fault, type_fault
 
@@ -68,13 +68,13 @@ def learn_columns(table: Mapping[Hashable, pd.Series]) -> tuple[Columns, Values]
     columns, values, faults = {}, {}, {}
     for name, series in table.items():
         series = to_pandas(series)
-        if _holds_numbers(series):
+        if holds_numbers(series):
             columns[name] = Column(boolean=pd.api.types.infer_dtype(series) == "boolean")
             values[name], faults[name] = _read_numbers(series)
         elif fault := type_fault(series):
             faults[name] = fault
         else:
-            codes, levels = _factorise(series, sort=True)
+            codes, levels = _codes_and_levels(series, sort=True)
             columns[name], values[name] = Column(levels), codes
             declared = isinstance(series.dtype, pd.CategoricalDtype)
             faults[name] = (None if declared else text_fault(levels, codes)) or missing_fault(codes < 0)
@@ -97,13 +97,7 @@ def read_columns(columns: Columns, table: Mapping[Hashable, pd.Series]) -> Value
     return values
 
 
-def _holds_numbers(series: pd.Series) -> bool:
-    if series.dtype == object:  # as scikit-learn's imputers leave numbers that stood beside text
-        return pd.api.types.infer_dtype(series) in NUMBER_KINDS
-    return series.dtype.kind in "biuf"
-
-
-def _factorise(series: pd.Series, sort: bool) -> tuple[np.ndarray, pd.Index]:
+def _codes_and_levels(series: pd.Series, sort: bool) -> tuple[np.ndarray, pd.Index]:
     """Each row's position among the column's levels, or -1 where it is missing."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array.codes, series.dtype.categories
@@ -112,12 +106,10 @@ def _factorise(series: pd.Series, sort: bool) -> tuple[np.ndarray, pd.Index]:
 
 def _read_numbers(series: pd.Series) -> tuple[np.ndarray, str | None]:
     """A column's numbers, and what is wrong with it."""
-    if not _holds_numbers(series):
-        present = series.dropna().astype(object)
-        if present.empty:
+    if not holds_numbers(series):
+        if series.isna().all():
             return np.empty(0), missing_fault(series.isna())
-        words = present[pd.to_numeric(present, errors="coerce").isna()]
-        example = (present if words.empty else words).iloc[0]
+        example, *_ = not_numbers(series) or series.dropna()
         return np.empty(0), f"held numbers in fitting, but now holds {series.dtype} such as {example!r}"
     numbers = series.array.to_numpy(float, na_value=np.nan)
     return numbers, missing_fault(~np.isfinite(numbers))
@@ -128,7 +120,7 @@ def _read_levels(series: pd.Series, known: pd.Index) -> tuple[np.ndarray, str | 
     if len(series) == 1:  # one case at a time is common, and worth a short cut
         with suppress(KeyError):
             return np.array([known.get_loc(series.array[0])]), None
-    codes, levels = _factorise(series, sort=False)
+    codes, levels = _codes_and_levels(series, sort=False)
     if fault := missing_fault(codes < 0):
         return codes, fault
     positions = codes if levels is known else known.get_indexer(levels)[codes]

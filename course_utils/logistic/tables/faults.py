@@ -7,10 +7,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ...arguments import listing
+from ...arguments import MOST_LEVELS, listing, not_numbers, spelling
 from ..solver.block import Matrix
 
-MOST_LEVELS = 1_000  # in a text column; the category dtype has no limit
 FEW_LEVELS = 5  # so few values are levels even in a tiny table
 MOST_BANDS = 20  # a few values such as "12 kg" may be levels, but dozens are measurements
 MOST_UNITS = 5  # measurements share a few units, whereas the letters of IDs such as "0002-ORFBO" all differ
@@ -46,7 +45,7 @@ def missing_fault(missing: np.ndarray) -> str | None:
 def refuse_numbers(X: Matrix, suspect: np.ndarray, names: Sequence[Hashable]) -> None:
     """Say what is wrong with each ``suspect`` column. A sum over its rows shows which to suspect, in one pass."""
     faults = {}
-    for j in suspect.nonzero()[0]:
+    for j in suspect.nonzero()[0].tolist():
         values = X[:, j] if isinstance(X, np.ndarray) else X[:, [j]].data
         extreme = f"holds numbers such as {abs(values).max():.0e}, too extreme to square. Change its units"
         faults[names[j]] = missing_fault(~np.isfinite(values)) or extreme
@@ -69,7 +68,7 @@ def look_alikes(labels: Iterable[object]) -> list[str]:
     groups = defaultdict(list)
     for label in labels:
         if isinstance(label, str):
-            groups[label.strip().casefold()].append(str(label))
+            groups[spelling(label)].append(str(label))
     return [label for group in groups.values() if len(group) > 1 for label in group]
 
 
@@ -88,7 +87,7 @@ def text_fault(levels: pd.Index, codes: np.ndarray) -> str | None:
     if 2 * len(dates) > len(sample):
         return f"holds dates, such as {dates[0]!r}. {DATE_REMEDY}"
     if _mostly_numbers(sample):
-        odd = list(levels[pd.isna(pd.to_numeric(levels, errors="coerce"))]) or sample
+        odd = not_numbers(levels) or sample
         return (
             f"looks like numbers but was read as text, with values such as {listing(odd[:3])}. Convert it, with "
             f"pd.to_numeric or with read_csv's na_values, decimal and thousands. {KEEP}"

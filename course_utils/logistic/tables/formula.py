@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,7 @@ class Formula:
         self.terms = [[factor.expr for factor in term.factors] for term in terms if str(term) != "1"]
         self.inputs_of = {factor: inputs_of(factor, table) for term in self.terms for factor in term}
         self.stepped: set[Hashable] = set()  # the inputs of factors that jump, such as I(age > 65)
-        self.state: dict[str, Any] = {}
+        self.learnt: dict[str, dict] = {factor: {} for factor in self.inputs_of}
         self.derived_from: dict[str, list[Hashable]] = {}
         self.inputs_behind: dict[Hashable, list[Hashable]] = {}
 
@@ -44,9 +43,10 @@ class Formula:
                     f"The formula's term {factor!r} is infinite or undefined in {undefined:,} rows. For the "
                     "logarithm of a column with zeros, use np.log1p."
                 )
-            self._check_row_by_row(factor, values, first)
-            if factor not in self.inputs and (first.dtype.kind != "f" or (first * (1 - first) == 0).all()):
-                self.stepped.update(self.inputs_of[factor])
+            if factor not in self.inputs:
+                self._check_row_by_row(factor, values, first)
+                if first.dtype.kind != "f" or (first * (1 - first) == 0).all():
+                    self.stepped.update(self.inputs_of[factor])
             if repeated := [name for name in columns if name in derived]:
                 raise ValueError(
                     f"The formula gives {listing(repeated)} in two ways. Write it the same each time."
@@ -74,7 +74,7 @@ class Formula:
             return {factor: inputs[factor]}
         try:
             with np.errstate(all="ignore"):  # the log of 0 is refused later, by name
-                result = stateful_eval(factor, FUNCTIONS | inputs, None, self.state, None)
+                result = stateful_eval(factor, FUNCTIONS | inputs, None, self.learnt[factor], None)
         except Exception as error:
             raise ValueError(f"The formula's term {factor!r} cannot be worked out: {error}.") from error
         result = getattr(result, "__wrapped__", result)

@@ -1,9 +1,10 @@
 """What a formula may say: its functions, and the mistakes that formulaic would let pass."""
 
 import builtins
+import re
 from collections.abc import Hashable
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,9 @@ CUBIC = 3  # a spline's default degree, and the times that each end knot is repe
 def _spline(x: Any, df: int | None = None, *args: Any, _state: Any = None, **options: Any) -> Any:
     """``bs``, which stays level beyond the range that it was fitted on, as scikit-learn's splines do."""
     spline = partial(basis_spline, _state=_state, **({"extrapolation": "clip"} | options))
-    learning, basis = not _state, spline(x, df, *args)
-    if (
-        learning
-        and df
-        and len(set(_state["knots"])) < len(_state["knots"]) - 2 * options.get("degree", CUBIC)
-    ):
+    is_placing_knots, basis = df and not _state, spline(x, df, *args)
+    knots, repeats_at_ends = _state["knots"], 2 * options.get("degree", CUBIC)
+    if is_placing_knots and len(set(knots)) < len(knots) - repeats_at_ends:
         # Tied values have put two knots in one place, so take the quantiles of the distinct values.
         _state.clear()
         spline(np.unique(x), df, *args)
@@ -90,12 +88,24 @@ def parse(text: str, table: pd.DataFrame) -> SimpleFormula:
     for token in tokens:
         if token.kind is token.Kind.NAME:
             inputs_of(token.token, table)  # formulaic ignores a misspelt name after a minus sign
+        elif token.kind is token.Kind.PYTHON:
+            _check_names_differ(token.token)
     for base, operator in pairwise(token.token for token in tokens):
         if operator in ("^", "**") and base not in (")", "."):
             raise ValueError(
                 f"In a formula, {base}{operator}2 is just {base}. For a power, write I({base}**2)."
             )
     return parsed
+
+
+def _check_names_differ(code: str) -> None:
+    """Inside a transform formulaic reads `a b` as a_b, and after `a b c` it reads that as `a b`_c."""
+    names = dict.fromkeys(word.strip("`") for word in re.findall(r"`.*?`|\w+", code))
+    for pair in combinations(names, 2):
+        earlier, later = (re.sub(r"\W", "_", name) for name in pair)
+        both_quoted = all(f"`{name}`" in code and not name.isidentifier() for name in pair)
+        if earlier == later or (both_quoted and earlier.startswith(later)):
+            raise ValueError(f"{listing(pair)} are too alike to share the term {code!r}. Rename one.")
 
 
 def inputs_of(factor: str, table: pd.DataFrame) -> list[Hashable]:

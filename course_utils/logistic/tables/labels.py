@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
 
-from ...arguments import listing, to_pandas
+from ...arguments import factorise, listing, to_pandas
 from .faults import look_alikes
 
 MOST_CLASSES = 20  # beyond this, rare values mark y as a count or an age
@@ -41,11 +41,11 @@ def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray, int]:
 
     The baseline is the first declared category, or else the class that sorts first.
     """
+    if _is_numbered(y):
+        return y.astype(np.uint8), np.arange(int(y.max()) + 1).astype(y.dtype), 0
     if y.dtype.kind == "c":
         raise ValueError("Complex data not supported: y must hold class labels.")
-    codes, found = pd.factorize(y)
-    if missing := np.count_nonzero(codes < 0):
-        raise ValueError(f"y has {missing:,} missing values (NaN). Drop those rows.")
+    codes, found = factorise(y, "y")
     classes = np.asarray(found)
     declared = isinstance(y.dtype, pd.CategoricalDtype)
     if classes.dtype.kind in "OU":
@@ -59,6 +59,12 @@ def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray, int]:
     classes = classes[order]
     baseline = int(y.dtype.categories.get_indexer(classes).argmin()) if declared else 0
     return order.argsort().astype(np.min_scalar_type(len(classes))).take(codes), classes, baseline
+
+
+def _is_numbered(y: Any) -> bool:
+    """Whether ``y`` holds each of 0, 1, ... up to some small number, and so needs no recoding."""
+    is_whole = isinstance(y, np.ndarray) and y.dtype.kind in "bi"
+    return is_whole and y.min() == 0 < y.max() < MOST_CLASSES and bool(np.bincount(y).all())
 
 
 def _check_spelling(classes: np.ndarray) -> np.ndarray:

@@ -4,9 +4,8 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from ...arguments import WeightType, check_weight_type, read_weights, shared_index
+from ...arguments import WeightType, check_weight_type, factorise, read_weights, shared_index
 from ..solver.block import Matrix
 from ..solver.design import Design, measure
 from ..solver.objective import LogLoss
@@ -92,9 +91,7 @@ def read_training_set(
     y, w = as_vector(y, "y"), read_weights(sample_weight, table.shape[0])
     check_weight_type(weight_type, w)
     if groups is not None:
-        groups, _ = pd.factorize(as_vector(groups, "groups"), sort=True)
-        if missing := np.count_nonzero(groups < 0):
-            raise ValueError(f"groups has {missing:,} missing values. Give every case a group.")
+        groups, _ = factorise(as_vector(groups, "groups"), "groups", sort=True)
     kept = w > 0
     if np.count_nonzero(kept) < len(kept):
         table, y, w = table[kept], y[kept], w[kept]
