@@ -221,18 +221,30 @@ def test_a_wide_path_that_skips_passes_misses_no_column(
         assert violation(X, y, coef, intercept, lam, 1, w, standardize) < 1e-4
 
 
-def test_a_ridge_path_into_separation_does_not_trust_an_old_hessian(simulate):
-    X, y = simulate(n=300, d=100, classes=3, rho=0.9, strength=8)
-    X = (X + 3) * 10 ** np.random.default_rng(0).uniform(-2, 3, 100)
-    path = logistic_path(X, y, standardize=False)
-    tight = LogisticModel(path.lams[-1], standardize=False, tol=1e-14).fit(X, y)
+@pytest.mark.parametrize(
+    ("seed", "data", "setting"),
+    [
+        (7, {"n": 300, "d": 100, "classes": 3, "rho": 0.9, "strength": 30}, {"standardize": False}),
+        (5, {"n": 100, "d": 1000, "rho": 0.99, "strength": 8}, {}),
+        (0, {"n": 100, "d": 1000, "rho": 0.99, "strength": 8}, {"l1_ratio": 1}),
+    ],
+    ids=["an old Hessian", "a rough solve", "a slope about to leave zero"],
+)
+def test_nothing_hides_what_is_left_to_gain_on_a_path(simulate, seed, data, setting):
+    X, y = simulate(seed, **data)
+    X = (X + 3) * 10 ** np.random.default_rng(seed).uniform(-2, 3, data["d"])
+    path = logistic_path(X, y, **setting)
 
-    def objective(coef, intercept):
-        log_p = log_softmax(X @ coef.T + intercept, axis=1)[np.arange(300), y]
-        return path.lams[-1] / 2 * (coef**2).sum() - log_p.sum()
+    def objective(coef, intercept, lam):
+        z, b = X @ coef.T + intercept, coef * path.scale
+        log_p = log_softmax(z if len(coef) > 1 else np.column_stack([0 * z, z]), axis=1)
+        penalty = np.abs(b).sum() if "l1_ratio" in setting else (b**2).sum() / 2
+        return lam * penalty - log_p[np.arange(len(y)), y].sum()
 
-    least = objective(tight.coef_, tight.intercept_)
-    assert objective(path.coef[-1], path.intercept[-1]) == pytest.approx(least, rel=2e-7)
+    for lam, coef, intercept in zip(path.lams[::3], path.coef[::3], path.intercept[::3], strict=True):
+        tight = LogisticModel(lam, tol=1e-14, **setting).fit(X, y)
+        least = objective(tight.coef_, tight.intercept_, lam)
+        assert objective(coef, intercept, lam) == pytest.approx(least, rel=2e-7)
 
 
 @pytest.mark.parametrize("classes", [3, 4, 6])
