@@ -105,7 +105,8 @@ class LogisticModelCV(FittedModel):
     ) -> Self:
         """Choose lambda and fit the model. Cases with the same value in ``groups`` stay in the same fold."""
         self._forget()
-        data = read_training_set(X, y, sample_weight, groups, self.weight_type, self.formula, penalised=True)
+        penalised = True
+        data = read_training_set(X, y, sample_weight, penalised, groups, self.weight_type, self.formula)
         self._check_settings(data)
         with one_blas_thread:
             loss = data.log_loss(self.standardize)
@@ -144,9 +145,7 @@ class LogisticModelCV(FittedModel):
         """The lambdas tried, the mean held-out loss at each, its standard error, and the position of the least."""
         folds = make_folds(data, self.cv, self.random_state)
         if len(folds) < 1 + (self.rule == "1se"):
-            raise ValueError(
-                f"cv gives {len(folds)} folds with rows to test, too few for rule={self.rule!r}."
-            )
+            raise ValueError(f"cv gives {len(folds)} folds to test on, too few for rule={self.rule!r}.")
         sizes = [fold.test.sum() for fold in folds]
         matrices: list[DecisionLoss | None] = [None] * len(folds)
         if self.loss is not None:  # each fold needs the losses of its own held-out rows

@@ -132,14 +132,7 @@ class LogisticModel(FittedModel):
         self._check_settings()
         penalised, max_iter = self.lam > 0, int(self.max_iter)
         data = read_training_set(
-            X,
-            y,
-            sample_weight,
-            groups,
-            self.weight_type,
-            self.formula,
-            self.fit_intercept,
-            penalised=penalised,
+            X, y, sample_weight, penalised, groups, self.weight_type, self.formula, self.fit_intercept
         )
         if self.firth and (penalised or len(data.classes) > 2):
             raise ValueError("firth=True needs two classes and lam=0. Otherwise use lam > 0 alone.")

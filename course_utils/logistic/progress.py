@@ -6,4 +6,4 @@ from tqdm import tqdm
 
 PATIENCE = 5  # seconds
 
-progress = partial(tqdm, leave=False, delay=PATIENCE)  # called with the items, a title and their number
+progress = partial(tqdm, leave=False, delay=PATIENCE)  # takes the items, a title, and a generator's length

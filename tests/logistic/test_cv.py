@@ -169,3 +169,19 @@ def test_a_table_of_counts_keeps_its_signal():
         LogisticModelCV().fit(X, y, w)
     model = LogisticModelCV(weight_type="counts").fit(X, y, w)
     assert_allclose(model.predict_proba(X)[:12, 1], events / 1000, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"lams": [1, 0]}, "must be positive"),
+        ({"lams": [1, -1]}, "none negative"),
+        ({"rule": "best"}, "'min' or '1se'"),
+        ({"loss": "log_loss"}, "must be a LossMatrix"),
+        ({"cv": 1}, "2 or more folds"),
+        ({"cv": [(range(200), range(200, 300))], "rule": "1se"}, "too few for rule='1se'"),
+    ],
+)
+def test_a_bad_setting_is_named(simulate, setting, message):
+    with pytest.raises(ValueError, match=message):
+        LogisticModelCV(**setting).fit(*simulate())

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.special import log_softmax
 
 from course_utils import LogisticModel, datasets, logistic_path, scratch
+from course_utils.logistic.solver import design, hessian
 from course_utils.logistic.solver.implicit_hessian import ImplicitHessian
 from course_utils.logistic.tables.training_set import read_training_set
 from course_utils.logistic.unpenalised.firth import FirthLoss
@@ -253,3 +254,30 @@ def test_a_lasso_leaves_a_class_at_zero_in_every_column(simulate, violation, cla
     path = logistic_path(X, y, l1_ratio=1)
     assert (path.coef == 0).any(axis=1).all()
     assert violation(X, y, path.coef[-1], path.intercept[-1], path.lams[-1], 1) < 1e-4
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 0.5])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_many_classes_are_solved_without_a_stored_hessian(
+    simulate, violation, monkeypatch, intercept, l1_ratio
+):
+    X, y = simulate(n=600, d=200, classes=8, strength=2)
+    monkeypatch.setattr(hessian, "MOST_COEFFICIENTS", 0)
+    model = LogisticModel(5, l1_ratio, fit_intercept=intercept).fit(X + 1, y)
+    assert violation(X + 1, y, model.coef_, model.intercept_, 5, l1_ratio, fit_intercept=intercept) < 1e-5
+
+
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, lambda X: X.astype(np.float32)])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_blocks_of_rows_give_what_the_whole_matrix_gives(simulate, monkeypatch, classes, layout):
+    X, y = simulate(n=1500, d=4, classes=classes)
+    X = layout(X + np.array([0, 3, 0, 1000]))
+
+    def results():
+        model = LogisticModel(weight_type="sampling").fit(X, y)
+        return model.summary(), model.marginal_effects(X), model.predict_interval(X, outcome=1)
+
+    whole = results()
+    monkeypatch.setattr(design, "BLOCK_SIZE", 1000)
+    for in_blocks, expected in zip(results(), whole, strict=True):
+        assert_allclose(in_blocks, expected, rtol=1e-6, atol=1e-12)

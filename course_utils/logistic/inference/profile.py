@@ -14,13 +14,11 @@ from ..errors import ConvergenceError
 from ..progress import progress
 from ..solver.hessian import Hessian
 from ..solver.newton import MAX_ITER, minimise
-from ..solver.objective import Iterate, LogLoss, Penalty
+from ..solver.objective import LogLoss, Penalty
 from ..solver.threads import one_blas_thread
 from ..unpenalised.firth import FirthLoss
 
-RELATIVE_TOL = (
-    2e-5  # of the loss, for a constrained fit: a larger sample's loss is nearer to its quadratic model
-)
+RELATIVE_TOL = 2e-5  # for a constrained fit: the loss of a larger sample is nearer to its quadratic model
 LOOSEST_TOL = 0.01  # in log-likelihood; the last step, taken for free, leaves about a hundredth of that
 TEST_TOL = 1e-10  # relative, for a single test, where more digits cost little
 ROOT_TOL = 0.03  # in standard errors; one more step then leaves an interval's end good to about 1e-4 of one
@@ -30,7 +28,9 @@ MOST_GROWTH = 3  # of the distance from the estimate in one step, lest the loss 
 class ConstrainedHessian(Hessian):
     """Gives only steps that leave ``C @ beta`` as it is, by Lagrange multipliers."""
 
-    C: np.ndarray
+    def __init__(self, loss: LogLoss, guess: np.ndarray, C: np.ndarray) -> None:
+        super().__init__(loss, exact=True, guess=guess)
+        self.C = C
 
     def solve(self, b: np.ndarray, free: np.ndarray) -> np.ndarray:
         solve = super().solve
@@ -53,26 +53,25 @@ class Profile:
         self.tol = min(RELATIVE_TOL, LOOSEST_TOL / self.least)
         self.at_zero = self.loss.evaluate(np.zeros(beta.shape))
 
+    @one_blas_thread
     def table(self, contrasts: np.ndarray, level: float) -> dict[str, np.ndarray]:
         """The p-value and the interval of each row of ``contrasts`` times the coefficients."""
         low, high = self.intervals(contrasts, level)
-        with one_blas_thread:
-            statistics = [
-                self.statistic(c[None], self.tol) for c in progress(contrasts, "Tests", len(contrasts))
-            ]
+        statistics = [self.statistic(c[None], self.tol) for c in progress(contrasts, "Tests")]
         return {"p_value": chdtrc(1, statistics), "ci_low": low, "ci_high": high}
 
+    @one_blas_thread
     def intervals(self, contrasts: np.ndarray, level: float) -> np.ndarray:
         """The lower ends of those intervals, and the upper ends."""
-        reach, rows = ndtri((1 + level) / 2), progress(contrasts, "Profiles", len(contrasts))
-        with one_blas_thread:
-            return np.transpose([(self._end(c, -reach), self._end(c, reach)) for c in rows])
+        reach = ndtri((1 + level) / 2)
+        ends = [(self._end(c, -reach), self._end(c, reach)) for c in progress(contrasts, "Profiles")]
+        return np.transpose(ends)
 
     def statistic(self, C: np.ndarray, tol: float = TEST_TOL) -> float:
         """Twice the rise in the loss from requiring ``C @ beta = 0``. The penalty stays that of the whole model."""
-        moves, hessian = C @ self.covariance, self._hessian(C)
+        moves, hessian = C @ self.covariance, ConstrainedHessian(self.loss, self.H, C)
         wald_guess = self.beta - np.linalg.solve(moves @ C.T, C @ self.beta[0]) @ moves
-        start = self._evaluate(wald_guess)
+        start = self.loss.evaluate(wald_guess)
         if not start.loss < self.at_zero.loss:  # zero meets the constraints too
             start = self.at_zero
         return max(2 * (minimise(self.loss, Penalty(), hessian, start, tol).loss - self.least), 0.0)
@@ -86,10 +85,10 @@ class Profile:
         if std_err == 0:  # a case of all zeros, in a model with no intercept
             return 0.0
         move = np.sign(reach) * c @ self.covariance / std_err  # one standard error out, the others following
-        hessian, beta = self._hessian(c[None]), self.beta
+        hessian, beta = ConstrainedHessian(self.loss, self.H, c[None]), self.beta
         inside, outside, reached, distance = 0.0, np.inf, 0.0, abs(reach)  # in standard errors
         for _ in range(MAX_ITER):
-            start = self._evaluate(beta + (distance - reached) * move)
+            start = self.loss.evaluate(beta + (distance - reached) * move)
             if not np.isfinite(start.loss):  # too long a stride for the others to follow
                 distance = (distance + reached) / 2
                 continue
@@ -107,12 +106,3 @@ class Profile:
         raise ConvergenceError(
             "The profile of Firth's likelihood has no clear end. Merge rare levels, or drop terms."
         )
-
-    def _hessian(self, C: np.ndarray) -> ConstrainedHessian:
-        hessian = ConstrainedHessian(self.loss, exact=True, guess=self.H)
-        hessian.C = C
-        return hessian
-
-    @np.errstate(over="ignore", invalid="ignore")
-    def _evaluate(self, beta: np.ndarray) -> Iterate:
-        return self.loss.evaluate(beta)

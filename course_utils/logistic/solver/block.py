@@ -39,7 +39,8 @@ class Block:
 
     def scores(self, beta: np.ndarray) -> np.ndarray:
         """z = beta_0 + X beta, with a column per case."""
-        return np.add((self.X @ beta[:, 1:].T).T, beta[:, :1], order="C")
+        slopes = np.ascontiguousarray(beta[:, 1:].T)  # in the layout that BLAS is quickest with
+        return np.add((self.X @ slopes).T, beta[:, :1], order="C")
 
     def sums(self, r: np.ndarray) -> np.ndarray:
         """r [1 X], in the shape of ``beta``: the gradient, when ``r`` holds the errors p - y."""

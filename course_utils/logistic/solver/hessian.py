@@ -23,8 +23,7 @@ from .stored_hessian import MOST_COEFFICIENTS, StoredHessian
 SAMPLE_ROWS = 5_000  # with TALL rows a column, enough for a Hessian that is good to about a tenth
 MOST_THINNING = 20  # a sample keeps one row in this many at least; forming it then costs about a pass
 SAMPLE_GROWTH = 3  # when a sample has misled; three such rises reach all the rows
-# A relative gain this small leaves the curvature as it was, so slow steps are the sample's fault.
-NEAR_OPTIMUM = 1e-5
+NEAR_OPTIMUM = 1e-5  # a step that gains less than this share of the loss leaves the curvature as it was
 FAST = 0.04  # a step is fast if it cuts the gain to this share: as when H is within a fifth of the truth
 PAYBACK = 1.5  # replace a slow matrix once the passes since it was formed come to this multiple of its price
 # Firth's formula for the matrix is approximate and BFGS corrects it, so count it as this dear, to keep it longer.
@@ -67,9 +66,7 @@ class Hessian:
         self._outdated_below = 0.0  # the loss at which it must be made again
         self._has_gone_stale = False  # whether the curvature changes fast enough to have outdated a matrix
         self._columns = np.arange(loss.movable.shape[1])  # of beta, that the operator covers
-        self._index: np.ndarray | None = (
-            None  # the same as positions in beta.ravel(), unless that is all of them
-        )
+        self._index: np.ndarray | None = None  # their positions in beta.ravel(); None for all
         self._penalty = Penalty()  # of the search under way
         self._steps = 0  # of that search
         self._last_gain = np.inf
@@ -137,7 +134,7 @@ class Hessian:
         self._last_gain = gain
         self._steps += 1
         self._must_store |= self._steps > MOST_IMPLICIT_STEPS
-        # A matrix from all the rows may cost less than a pass. Then form it anew, unless nothing has changed.
+        # If a matrix from all the rows costs less than a pass, form one after any step that changes it.
         cheap = self._price * self._thinning < 1 and gain > NEAR_OPTIMUM * old.loss
         overdue = slow and self._age + 1 >= PAYBACK * self._price
         if isinstance(self._operator, StoredHessian) and new is not None and not (cheap or overdue):
@@ -145,7 +142,8 @@ class Hessian:
             return
         self._operator = None
         self._has_gone_stale = self._thinning == 1  # with a sample, slow steps need not mean that
-        if self._thinning > 1 and (new is None or (slow and old.loss - new.loss < NEAR_OPTIMUM * old.loss)):
+        sample_misled = new is None or (slow and old.loss - new.loss < NEAR_OPTIMUM * old.loss)
+        if self._thinning > 1 and sample_misled:
             self._draw_sample(self._thinning // SAMPLE_GROWTH)
 
     def matrix(self, point: Iterate) -> np.ndarray:

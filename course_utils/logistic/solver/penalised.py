@@ -56,6 +56,7 @@ def fit_in_turn(
         return
     hessian = Hessian(loss)
     recent: list[tuple[float, np.ndarray]] = []
+    # A better start is worth a pass of its own, unless the passes take most of the time.
     passes_are_dear = loss.is_tall and loss.design.X.size > BLOCK_SIZE
     for lam in lams:
         penalty = loss.penalty(lam, l1_ratio)

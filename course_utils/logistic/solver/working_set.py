@@ -21,9 +21,7 @@ class WorkingSet:
 
     def __init__(self, loss: LogLoss) -> None:
         self.loss = loss
-        self.spread = np.sqrt(
-            abs(loss.length**2 - loss.design.w.sum() * loss.mean**2)
-        )  # length about the mean
+        self.centred_length = np.sqrt(abs(loss.length**2 - loss.design.w.sum() * loss.mean**2))
         self.recent: list[tuple[float, np.ndarray]] = []  # lambda and beta, of the last two fits
         self._take_pass(loss_and_error(loss.design.scores(loss.base_rate()), loss.y)[1])
         self._choose(np.zeros(loss.scale.shape[1], bool))
@@ -37,9 +35,8 @@ class WorkingSet:
             if self._misses_a_column(self.steepness, NEARLY_ACTIVE * l1):
                 self._choose(((self.steepness > SOON_ACTIVE * l1) | (beta != 0)).any(axis=0))
             start = self.part.evaluate(beta.take(self.columns, axis=1))
-            optimum = minimise(
-                self.part, self.part.penalty(lam, l1_ratio), self.hessian, start, tol, max_iter
-            )
+            penalty = self.part.penalty(lam, l1_ratio)
+            optimum = minimise(self.part, penalty, self.hessian, start, tol, max_iter)
             n_iter += optimum.n_iter
             beta = np.zeros(beta.shape)
             beta[:, self.columns] = optimum.beta
@@ -63,14 +60,15 @@ class WorkingSet:
     def _zeros_are_optimal(self, z: np.ndarray, l1: np.ndarray) -> bool:
         """Whether, at the scores ``z``, no gradient outside the working set beats the penalty.
 
-        From one lambda to the next, the errors mostly shrink in proportion, and the gradients with them. By the
-        Cauchy-Schwarz inequality, what is left adds at most its length times the column's. That often saves the pass.
+        Since the last pass, the errors have mostly shrunk in proportion, and the gradients with them. By the
+        Cauchy-Schwarz inequality, the rest of the change adds at most its length times the column's. If even that
+        is too little, no pass is needed.
         """
         _, error = loss_and_error(z, self.loss.y)
         shrinkage = np.abs(error).sum() / np.abs(self.error).sum()
         self.error, self.steepness = shrinkage * self.error, shrinkage * self.steepness
-        left = np.sqrt((error - self.error) ** 2 @ self.loss.design.w)
-        if not self._misses_a_column(self.steepness + left[:, None] * self.spread, l1):
+        rest = np.sqrt((error - self.error) ** 2 @ self.loss.design.w)
+        if not self._misses_a_column(self.steepness + rest[:, None] * self.centred_length, l1):
             return True
         self._take_pass(error)
         return not self._misses_a_column(self.steepness, l1)

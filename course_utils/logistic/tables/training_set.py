@@ -75,12 +75,11 @@ def read_training_set(
     X: Any,
     y: Any,
     sample_weight: Any,
+    penalised: bool,
     groups: Any = None,
     weight_type: WeightType = None,
     formula: str | None = None,
     intercept: bool = True,
-    *,
-    penalised: bool,
 ) -> TrainingSet:
     """Check and encode the arguments. A row of weight zero is treated as if it were not there."""
     if y is None:

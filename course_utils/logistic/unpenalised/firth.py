@@ -36,6 +36,7 @@ class FirthLoss(LogLoss):
         log_determinant = 2 * np.log(factor.diagonal() / self.length[first:]).sum()
         return self.design.w * variance * variance_of_score, log_determinant
 
+    @np.errstate(over="ignore", invalid="ignore")  # a profile may try a point whose loss is infinite
     def evaluate(self, beta: np.ndarray) -> Iterate:
         z, w = self.design.scores(beta), self.design.w
         losses, error = loss_and_error(z, self.y)
