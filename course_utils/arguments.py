@@ -1,6 +1,7 @@
-"""The checks that estimating and deciding share: rows that line up, weights, and labels."""
+"""The checks of arguments: rows that line up, weights, labels and settings."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import narwhals.stable.v2 as nw
@@ -152,3 +153,17 @@ def check_level(level: float) -> None:
     """Refuse a coverage that is not a probability."""
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+
+
+def check_number(name: str, value: Any, low: float, high: float = np.inf) -> None:
+    """Refuse a setting that is not a finite number from ``low`` to ``high``."""
+    if not isinstance(value, Real) or not (low <= float(value) <= high and float(value) < np.inf):
+        wanted = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be a finite number {wanted}, not {value!r}.")
+
+
+def check_flags(**flags: Any) -> None:
+    """Refuse a setting that is not True or False: the text "False" would count as true."""
+    for name, value in flags.items():
+        if not isinstance(value, bool | np.bool_):
+            raise ValueError(f"{name} must be True or False, not {value!r}.")

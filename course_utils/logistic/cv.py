@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
-from ..arguments import WeightType, listing
+from ..arguments import WeightType, check_flags, check_number, listing
 from .fitted_model import FittedModel
 from .folds import Fold, make_folds
 from .lambdas import choose_lams
@@ -21,7 +21,7 @@ from .solver.block import Block
 from .solver.penalised import fit_penalised
 from .solver.threads import one_blas_thread
 from .tables.columns import as_table
-from .tables.training_set import TrainingSet, check_flags, check_number, read_training_set
+from .tables.training_set import TrainingSet, read_training_set
 
 FURTHER = np.geomspace(1, 0.01, 21)[1:]  # the grid goes on by two decades at a time, ten lambdas to each
 MOST_EXTENSIONS = 8  # sixteen decades: all the digits of a float

@@ -6,13 +6,13 @@ from typing import Any, Self
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..arguments import WeightType, shared_index
+from ..arguments import WeightType, check_flags, check_number, shared_index
 from .fitted_model import FittedModel
 from .inference.intervals import probability_interval
 from .solver.newton import MAX_ITER
 from .solver.penalised import fit_penalised
 from .solver.threads import one_blas_thread
-from .tables.training_set import check_flags, check_number, read_training_set
+from .tables.training_set import read_training_set
 from .unpenalised.firth import fit_firth
 from .unpenalised.maximum_likelihood import fit_maximum_likelihood
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arguments import check_flags, check_number
 from .lambdas import choose_lams
 from .progress import progress
 from .solver.objective import LogLoss
 from .solver.penalised import default_tol, fit_in_turn
 from .solver.threads import one_blas_thread
-from .tables.training_set import TrainingSet, check_flags, check_number, read_training_set
+from .tables.training_set import TrainingSet, read_training_set
 from .unpenalised.maximum_likelihood import fit_maximum_likelihood
 
 PATH_SLACK = 20_000  # times a single fit's tolerance: a path is for looking at and choosing from

@@ -12,6 +12,11 @@ from scipy.special import expit
 from scipy.stats import chi2
 
 from course_utils import LogisticModel, likelihood_ratio_test, scratch
+from course_utils.logistic.solver.hessian import Hessian
+from course_utils.logistic.solver.newton import minimise
+from course_utils.logistic.solver.objective import Penalty
+from course_utils.logistic.tables.training_set import read_training_set
+from course_utils.logistic.unpenalised.firth import FirthLoss
 
 
 def least_loss(A, y, fixed):
@@ -111,3 +116,24 @@ def test_a_probabilitys_interval_is_the_profile_of_its_log_odds(simulate):
     expected = expit(centred_on_case[["coef", "ci_low", "ci_high"]].to_numpy())
     assert_allclose(model.predict_interval(X[[0, 3, 3]]).iloc[2], expected, rtol=1e-4)
     assert_allclose(model.predict_interval(case, outcome=0).iloc[0], 1 - expected[[0, 2, 1]], rtol=1e-4)
+
+
+def test_a_far_outlier_does_not_flatten_the_slope():
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        x = rng.lognormal(0, 2, (100, 1))
+        y = rng.random(100) < expit(x[:, 0] - 1)
+        plain, firth = (LogisticModel(firth=flag).fit(x, y).coef_[0, 0] for flag in (False, True))
+        assert 0.7 * plain < firth < plain
+
+
+def test_under_separation_the_lower_of_two_minima_is_kept(simulate):
+    for seed in range(60):
+        X, y = simulate(seed, n=20, d=5, strength=8)
+        loss = read_training_set(X, y, None, penalised=False).log_loss(standardize=True)
+        firth, model = FirthLoss(**vars(loss)), LogisticModel(firth=True).fit(X, y)
+        start = firth.evaluate(loss.base_rate())
+        from_base_rate = minimise(firth, Penalty(), Hessian(firth, exact=True), start, 1e-14)
+        assert (
+            firth.evaluate(np.column_stack([model.intercept_, model.coef_])).loss < from_base_rate.loss + 1e-9
+        )

@@ -1,5 +1,7 @@
 """Derivatives, optimality conditions and invariances, on seeded random problems."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,11 +9,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import log_softmax
+from threadpoolctl import threadpool_limits
 
 from course_utils import LogisticModel, datasets, logistic_path, scratch
 from course_utils.logistic.solver import design, hessian
 from course_utils.logistic.solver.implicit_hessian import ImplicitHessian
 from course_utils.logistic.tables.training_set import read_training_set
+from course_utils.logistic.unpenalised import maximum_likelihood
 from course_utils.logistic.unpenalised.firth import FirthLoss
 
 seeds, class_counts = st.integers(0, 10**6), st.integers(2, 4)
@@ -281,3 +285,33 @@ def test_blocks_of_rows_give_what_the_whole_matrix_gives(simulate, monkeypatch, 
     monkeypatch.setattr(design, "BLOCK_SIZE", 1000)
     for in_blocks, expected in zip(results(), whole, strict=True):
         assert_allclose(in_blocks, expected, rtol=1e-6, atol=1e-12)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1 / 20_000, 1e6])
+def test_the_weights_units_do_not_stop_a_rare_level_short(simulate, unit):
+    X, y = simulate(n=20_000, d=50)
+    X[:, -1] = 0
+    X[:2, -1] = y[:2] = 1
+    tight = LogisticModel(1e-7, standardize=False, tol=1e-14).fit(X, y)
+    model = LogisticModel(1e-7 * unit, standardize=False).fit(X, y, np.full(20_000, unit))
+    assert model.coef_[0, -1] == pytest.approx(tight.coef_[0, -1], rel=0.01)
+
+
+def test_a_constant_column_does_not_make_a_ridge_fit_copy_the_others(simulate):
+    X, y = simulate(n=7000, d=400)
+    X[:, 0] = 0
+    tracemalloc.start()
+    with threadpool_limits(1):
+        LogisticModel(1).fit(X, y)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < X.nbytes / 2
+
+
+def test_the_limit_without_a_penalty_counts_free_coefficients(simulate, monkeypatch):
+    X, y = simulate(d=9, classes=3, rho=0.99)
+    expected = LogisticModel().fit(X, y).summary()
+    for module in (hessian, maximum_likelihood):
+        monkeypatch.setattr(module, "MOST_COEFFICIENTS", 20)
+    monkeypatch.setattr(hessian, "MOST_PRODUCTS", 3)
+    assert_allclose(LogisticModel().fit(X, y).summary(), expected)

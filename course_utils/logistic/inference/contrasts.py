@@ -24,9 +24,8 @@ class Contrasts:
         if encoding.encoded_terms and any(_keeps_reference(term, encoding) for term in encoding.terms):
             self.recoding, names = _against_references(encoding)
         # Without an intercept, a full set of levels may still stand in for one.
-        self.first = (
-            0 if encoding.intercept or (self.recoding is not None and self.recoding[[0], 1:].nnz) else 1
-        )
+        has_stand_in = self.recoding is not None and self.recoding[[0], 1:].nnz
+        self.first = 0 if encoding.intercept or has_stand_in else 1
         if self.first == 0 and "intercept" in names:
             names = ["intercept (column)" if name == "intercept" else name for name in names]
         self.names = ["intercept", *names][self.first :]

@@ -114,9 +114,8 @@ class Effects:
         """The mean derivative of the probabilities, if the design's columns ``moved`` have the derivative ``dX``."""
         p, dz = self.p, self._scores_of(moved, dX)
         dp = np.einsum("kli,li->ki", self.sensitivity, dz[1:] - dz[0])
-        d_sensitivity = (
-            dp[:, None] * (np.eye(len(p))[:, :, None] - p) - p[:, None] * dp
-        )  # by the product rule
+        unit = np.eye(len(p))[:, :, None]
+        d_sensitivity = dp[:, None] * (unit - p) - p[:, None] * dp  # by the product rule
         return self._average(dp, d_sensitivity, self.sensitivity, moved, dX)
 
     def _mean(self, moved: np.ndarray, new: Matrix) -> np.ndarray:

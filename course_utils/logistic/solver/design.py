@@ -17,7 +17,7 @@ CONSTANT = 1e-15  # a column that varies by less than this share of its size, li
 
 
 class Design:
-    """The matrix ``X - shift`` and a weight for each row. A large X is shifted block by block, and never copied."""
+    """The matrix ``X - shift`` and a weight for each row. A large X is shifted block by block, not copied."""
 
     def __init__(self, X: Matrix, w: np.ndarray, shift: np.ndarray | None = None) -> None:
         self.X, self.w, self.shift = X, w, shift
@@ -29,7 +29,7 @@ class Design:
             self.X, self.shift = self._only_block.X, None
 
     def total(self, f: Callable[[slice, Block], Any], fewest_rows: int = FEWEST_ROWS) -> Any:
-        """The sum of ``f(rows, block)`` over blocks of rows, each in double precision."""
+        """The sum of ``f(rows, block)`` over blocks of rows, with a dense X in double precision."""
         if self._only_block:
             return f(slice(None), self._only_block)
         n, pairs = len(self.X), ceil(self.X.size / BLOCK_SIZE / 2)  # so that two threads get equal shares
@@ -73,7 +73,7 @@ class Design:
         return mean, np.maximum(mean_square - mean**2, 0)
 
     def shifted(self, shift: np.ndarray) -> "Design":
-        """Subtract ``shift`` from the columns of [1 X]. Its first entry is 0."""
+        """Subtract ``shift``, whose first entry is 0, from the columns of an unshifted [1 X]."""
         if not np.count_nonzero(shift):
             return self
         if sparse.issparse(self.X):  # a column with a large offset has next to no zeros to lose

@@ -20,24 +20,29 @@ from .objective import TALL, Iterate, LogLoss, Penalty
 from .prices import prices
 from .stored_hessian import MOST_COEFFICIENTS, StoredHessian
 
-SAMPLE_ROWS = 5_000  # with TALL rows a column, enough for a Hessian that is good to about a tenth
-MOST_THINNING = 20  # a sample keeps one row in this many at least; forming it then costs about a pass
+SAMPLE_ROWS = 5_000  # at least, and TALL to a column; with m rows the relative error is about 2 sqrt(d / m)
+MOST_THINNING = 20  # a sample keeps one row in this many at least: a smaller one saves less than a pass
 SAMPLE_GROWTH = 3  # when a sample has misled; three such rises reach all the rows
 NEAR_OPTIMUM = 1e-5  # a step that gains less than this share of the loss leaves the curvature as it was
-FAST = 0.04  # a step is fast if it cuts the gain to this share: as when H is within a fifth of the truth
+# A step is fast if it cuts the gain to this share, as it does when H is within a fifth of the truth.
+FAST_GAIN_RATIO = 0.04
 PAYBACK = 1.5  # replace a slow matrix once the passes since it was formed come to this multiple of its price
-# Firth's formula for the matrix is approximate and BFGS corrects it, so count it as this dear, to keep it longer.
+# Firth's formula for the matrix is approximate and BFGS corrects it. Pricing it at this many passes or more
+# keeps it for about as long as a fit takes.
 INEXACT_PRICE = 15
 STALE_SAFETY = 8  # where the curvature changes fast, an old matrix can understate the gain several times over
 # Conjugate gradients leave out the flattest directions, and the lasso's step the coefficients at zero. From an
 # extrapolated start, with columns correlated at 0.99, those have hidden this many times the predicted gain.
 FIRST_STEP_SAFETY = 25
 # As the classes separate, the curvature falls with the loss. A matrix is kept for a fall by this factor at most.
-MOST_FALL = 3
+MOST_LOSS_RATIO = 3
 # With this few coefficients, cover even those at zero: cheaper than a new matrix for each that the lasso adds.
 FEW_COEFFICIENTS = 300
-DEAR = 40  # passes, about what conjugate gradients take in all: a dearer matrix is not formed
-MOST_PRODUCTS = 40_000  # for conjugate gradients, when there is no room for a matrix to fall back on
+HIGHEST_PRICE = 40  # of a matrix that is formed, in passes: about what conjugate gradients take in all
+# Conjugate gradients may spend this multiple of the matrix's price, before it is formed after all.
+PATIENCE = 2
+# Their limit when there is no room for a matrix: four times what would solve 10,000 equations exactly.
+MOST_PRODUCTS = 40_000
 MOST_IMPLICIT_STEPS = 30  # a search that needs more is too ill-conditioned for rough solves
 DAMPING = 1e-14  # the share added to the diagonal: just above its rounding error
 LASSO_DAMPING = 1e-12  # more, since the lasso's active columns may repeat each other exactly
@@ -64,7 +69,7 @@ class Hessian:
         self._age = 0  # iterates since the operator was made
         self._price = 1.0  # of making it, in passes
         self._outdated_below = 0.0  # the loss at which it must be made again
-        self._has_gone_stale = False  # whether the curvature changes fast enough to have outdated a matrix
+        self._has_gone_stale = False  # whether a matrix from all the rows has proved too old
         self._columns = np.arange(loss.movable.shape[1])  # of beta, that the operator covers
         self._index: np.ndarray | None = None  # their positions in beta.ravel(); None for all
         self._penalty = Penalty()  # of the search under way
@@ -91,6 +96,11 @@ class Hessian:
     def _size(self) -> int:
         return len(self._loss.movable) * len(self._columns)
 
+    @property
+    def _has_room(self) -> bool:
+        """For a matrix. A fit with no penalty needs one in the end, and was refused if it was too large."""
+        return self._size <= MOST_COEFFICIENTS or not self._loss.scale.any()
+
     def move_to(self, point: Iterate, free: np.ndarray, penalty: Penalty) -> None:
         """Get ready to solve at ``point`` for the ``free`` coefficients, or for some of them."""
         if penalty is not self._penalty:  # a new search
@@ -101,8 +111,8 @@ class Hessian:
         # Conjugate gradients cost little to set up, so they are never carried to another iterate or penalty.
         is_kept = isinstance(self._operator, StoredHessian) and point.loss >= self._outdated_below
         if not (is_kept and self._covers(free)):
-            self._outdated_below = point.loss / MOST_FALL
-            if free.size > FEW_COEFFICIENTS or not self._loss.is_tall:
+            self._outdated_below = point.loss / MOST_LOSS_RATIO
+            if penalty.l1 is not None and (free.size > FEW_COEFFICIENTS or not self._loss.is_tall):
                 self._choose_columns(free)
             self._make_operator()
 
@@ -114,7 +124,7 @@ class Hessian:
         try:
             return self._scatter(self._operator.solve(self._gather(b), self._gather(free), l2, damping))
         except SlowProgressError:
-            if self._size > MOST_COEFFICIENTS:
+            if not self._has_room:
                 raise ConvergenceError(
                     f"The columns are too strongly related to solve for {self._size:,} coefficients under so "
                     f"weak a penalty. Use a stronger one, or keep to {MOST_COEFFICIENTS:,} coefficients."
@@ -130,7 +140,7 @@ class Hessian:
 
     def update(self, old: Iterate, new: Iterate | None, gain: float) -> None:
         """Learn from a step that promised ``gain``, or drop the operator. ``new`` is None if the step failed."""
-        slow = gain > FAST * self._last_gain
+        slow = gain > FAST_GAIN_RATIO * self._last_gain
         self._last_gain = gain
         self._steps += 1
         self._must_store |= self._steps > MOST_IMPLICIT_STEPS
@@ -141,16 +151,16 @@ class Hessian:
             self._operator.learn(self._gather(new.beta - old.beta), self._gather(new.gradient - old.gradient))
             return
         self._operator = None
-        self._has_gone_stale = self._thinning == 1  # with a sample, slow steps need not mean that
+        self._has_gone_stale = self._thinning == 1 and not cheap  # a sample may be slow without being old
         sample_misled = new is None or (slow and old.loss - new.loss < NEAR_OPTIMUM * old.loss)
         if self._thinning > 1 and sample_misled:
             self._draw_sample(self._thinning // SAMPLE_GROWTH)
 
-    def matrix(self, point: Iterate) -> np.ndarray:
-        """The exact Hessian of the loss at ``point``, for every coefficient."""
-        if isinstance(self._operator, StoredHessian) and self.is_fresh and self._size == point.beta.size:
+    def matrix(self) -> np.ndarray:
+        """The exact Hessian at the last iterate of a finished search that had no penalty."""
+        if isinstance(self._operator, StoredHessian) and self.is_fresh:
             return self._operator.H
-        return self._loss.hessian(point.z, self._loss.design)
+        return self._loss.hessian(self._z, self._loss.design)
 
     def _draw_sample(self, thinning: int) -> None:
         """Use one row in ``thinning`` from now on."""
@@ -175,12 +185,11 @@ class Hessian:
         self._age = 0
         self._price = forming / self._thinning
         total_price = self._price + solving
-        if self._size <= MOST_COEFFICIENTS and (total_price < DEAR or self._must_store):
+        if self._has_room and (total_price < HIGHEST_PRICE or self._must_store):
             self._operator = StoredHessian(loss.hessian(z[:, self._rows], self._sample.columns(columns)))
             self._price = self._price if loss.hessian_is_exact else max(self._price, INEXACT_PRICE)
             return
-        # Conjugate gradients get twice what the matrix would have cost, before it is formed after all.
-        budget = 2 * total_price if self._size <= MOST_COEFFICIENTS else MOST_PRODUCTS
+        budget = PATIENCE * total_price if self._has_room else MOST_PRODUCTS
         self._operator = ImplicitHessian(loss.design.columns(columns), z, loss.movable[:, columns], budget)
 
     def _covers(self, free: np.ndarray) -> bool:

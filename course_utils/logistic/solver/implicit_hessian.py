@@ -51,19 +51,19 @@ class ImplicitHessian:
         precondition = self._preconditioner(free.reshape(self.mean.shape), l2.reshape(self.mean.shape))
         x, residual = np.zeros(len(b)), b.copy()
         direction = precondition(residual)
-        size = residual @ direction
-        self.target = self.target or ACCURACY**2 * size
-        while size > self.target:
+        squared_norm = residual @ direction  # of the residual, as the preconditioner measures it
+        self.target = self.target or ACCURACY**2 * squared_norm
+        while squared_norm > self.target:
             self.budget -= 1
             if self.budget < 0:
                 raise SlowProgressError
-            image = self @ direction + l2 * direction
-            length = size / (direction @ image)
-            x += length * direction
-            residual -= length * image
+            H_direction = self @ direction + l2 * direction
+            step_length = squared_norm / (direction @ H_direction)
+            x += step_length * direction
+            residual -= step_length * H_direction
             guess = precondition(residual)
-            size, previous = residual @ guess, size
-            direction = guess + size / previous * direction
+            squared_norm, previous = residual @ guess, squared_norm
+            direction = guess + squared_norm / previous * direction
         return x
 
     def _preconditioner(self, free: np.ndarray, l2: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

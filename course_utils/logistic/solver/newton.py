@@ -20,8 +20,10 @@ ROUGH_HALVINGS = 3  # with an approximate Hessian, more tries would cost more th
 NOISE = 1e-9  # the objective's relative rounding error at worst, when large terms cancel in the scores
 ROUNDING = 1e-14  # the same for a plain sum, such as the penalty
 LONG_STEP = 10  # in log-odds: enough to take a probability from 1/2 to 0.99995
-SETTLED = 100  # times sqrt(tol), the usual error of a score: 1e-5 in log-odds at the tightest default
-SHARED = 10  # a change that is shared among a hundred rows moves each by a tenth of its root sum of squares
+SETTLED = 100  # a score's error is usually about sqrt(tol), and this many times that is allowed
+# A step that passes the exact test mostly passes the quick one too, if that is this much looser. Only a column
+# that fewer than 10^2 cases have can then move their scores by more than is allowed, and by ten times at most.
+QUICK_TEST_SLACK = 10
 
 
 class Optimum(NamedTuple):
@@ -73,7 +75,7 @@ def line_search(
         if rise <= ARMIJO * fraction * step.slope:
             return trial
         # Where probabilities are all but 0 or 1 the loss is nearly straight, and Newton's step is
-        # astronomical. Cut it down to the size of the scores at once. length[0] is sqrt(n).
+        # astronomical. Cut it down to the size of the scores at once. length[0] is the intercept's.
         size = np.abs(point.beta * loss.length).max() + LONG_STEP * loss.length[0]
         fraction = min(fraction / 2, size / np.abs(step.change * loss.length).max())
     return None
@@ -85,9 +87,9 @@ def scores_have_settled(loss: LogLoss, point: Iterate, step: Step, tol: float) -
     A small gain is not enough, because the coefficient of a rare level can have far to go for little gain.
     """
     allowed = SETTLED * tol**0.5
-    # A change times its column's length is the root sum of squares of what it does to the scores. If that is
-    # small for every column, skip the pass over X that finds each score's change.
-    if np.abs(step.change * loss.length).max() <= SHARED * allowed:
+    # A change times its column's length bounds what it does to any score, once the case's weight is taken out.
+    # If that is small for every column, skip the pass over X that finds each score's change.
+    if np.abs(step.change * loss.length).max() <= QUICK_TEST_SLACK * allowed * loss.design.w.min() ** 0.5:
         return True
     z, change = point.z, loss.design.scores(step.change)
     if len(z) > 1:  # only differences between the classes' scores matter

@@ -45,7 +45,7 @@ class LogLoss:
     y: np.ndarray
     scale: np.ndarray  # what the penalty multiplies each coefficient by; 0 where there is no penalty
     movable: np.ndarray  # for each coefficient; the others stay at 0
-    length: np.ndarray  # the Euclidean length of each column of [1 X]
+    length: np.ndarray  # of each column of [1 X]: the root of its weighted sum of squares
     shift: np.ndarray  # what was subtracted from each
     mean: np.ndarray  # the part of each that the intercept can make up for: its mean, or 0
     hessian_is_exact: ClassVar[bool] = True
@@ -73,6 +73,10 @@ class LogLoss:
         l1 = lam * l1_ratio * self.scale if l1_ratio > 0 else None
         l2 = lam * (1 - l1_ratio) * self.scale**2 if l1_ratio < 1 else None
         return Penalty(l1, l2)
+
+    def centred(self, gradient: np.ndarray) -> np.ndarray:
+        """The gradient that centred columns would have: without the part that moving the intercept removes."""
+        return gradient - gradient[:, :1] * self.mean
 
     def base_rate(self) -> np.ndarray:
         """The best coefficients whose slopes are all zero."""

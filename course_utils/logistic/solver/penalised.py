@@ -13,7 +13,7 @@ from .working_set import WorkingSet
 
 TIGHTEST_TOL = 1e-14  # about the rounding error of the objective
 LOOSEST_TOL = 1e-8  # the last step, taken for free, still leaves coefficients good to five or six digits
-SMALL = 10_000  # entries of X, times classes, up to which more digits cost next to nothing
+SMALL_PROBLEM = 10_000  # entries of X, times classes, up to which more digits cost next to nothing
 LEAST_L1_RATIO = 0.01  # ridge never zeroes a slope, so its lambdas start where this elastic net would
 TIE_BREAK = 1e-12  # extra L1 penalty, so that rounding cannot let a slope in at the largest useful lambda
 
@@ -22,7 +22,7 @@ def default_tol(loss: LogLoss) -> float:
     """The tightest tolerance on small data, rising to the loosest at a hundred times that size."""
     n, d = loss.design.X.shape
     size = n * d * len(loss.scale)
-    rise = max(size / SMALL, 1) ** 3  # six decades of tolerance over two of size
+    rise = max(size / SMALL_PROBLEM, 1) ** 3  # six decades of tolerance over two of size
     return min(TIGHTEST_TOL * rise, LOOSEST_TOL)
 
 
@@ -46,14 +46,25 @@ def fit_in_turn(
     """The optimum at each of some falling lambdas."""
     lams = lams * (1 + TIE_BREAK * l1_ratio)
     if l1_ratio > 0 and not loss.is_tall:
-        working_set = WorkingSet(loss)
-        above = largest_useful_lam(loss, l1_ratio)
-        for lam in lams:
-            while (above := above / 2) > lam:  # come down by halves, to keep the working set small
-                working_set.minimise(above, l1_ratio, tol, max_iter)
-            yield working_set.minimise(lam, l1_ratio, tol, max_iter)
-            above = lam
-        return
+        return _on_working_sets(loss, lams, l1_ratio, tol, max_iter)
+    return _on_all_columns(loss, lams, l1_ratio, tol, max_iter)
+
+
+def _on_working_sets(
+    loss: LogLoss, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int | None
+) -> Iterator[Optimum]:
+    working_set = WorkingSet(loss)
+    above = largest_useful_lam(loss, l1_ratio)
+    for lam in lams:
+        while (above := above / 2) > lam:  # come down by halves, to keep the working set small
+            working_set.minimise(above, l1_ratio, tol, max_iter)
+        yield working_set.minimise(lam, l1_ratio, tol, max_iter)
+        above = lam
+
+
+def _on_all_columns(
+    loss: LogLoss, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int | None
+) -> Iterator[Optimum]:
     hessian = Hessian(loss)
     recent: list[tuple[float, np.ndarray]] = []
     # A better start is worth a pass of its own, unless the passes take most of the time.

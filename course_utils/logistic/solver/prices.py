@@ -14,7 +14,7 @@ SPARSE_READ = 5  # a stored entry of a sparse X, whose position must be looked u
 SPARSE_PRODUCT = 10  # a product of two such entries
 GRAM_RATE = 12  # products of two entries in the time of one read, since BLAS works in the cache
 CHOLESKY_RATE = 25  # the same for a factorisation, which takes a third of size^3 operations
-SOLVES = 8  # factorisations in the life of a matrix
+SOLVES = 8  # factorisations in the life of a matrix: one for each step of a typical fit
 
 
 def prices(X: Matrix, classes: int, width: int) -> tuple[float, float]:

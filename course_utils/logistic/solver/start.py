@@ -22,7 +22,7 @@ def first_guess(loss: LogLoss, penalty: Penalty, hessian: Hessian) -> Iterate:
         return loss.evaluate(loss.base_rate())
     n, d = loss.design.X.shape
     if (thinning := sample_thinning(n, d)) >= WORTH_SAMPLING:
-        return loss.evaluate(_fit_to_sample(loss, penalty, thinning))
+        return loss.evaluate(rough_fit(loss, penalty, thinning))
     return _discriminant(loss, penalty, hessian)
 
 
@@ -37,12 +37,12 @@ def extrapolate(recent: list[tuple[float, np.ndarray]], lam: float) -> np.ndarra
     return guess
 
 
-def _fit_to_sample(loss: LogLoss, penalty: Penalty, thinning: int) -> np.ndarray:
-    """A rough fit to one row in ``thinning``, kept finite by as much ridge penalty as one case has curvature."""
+def rough_fit(loss: LogLoss, penalty: Penalty, thinning: int, guard: float = 1) -> np.ndarray:
+    """A fit to one row in ``thinning``, kept finite by a ridge penalty: about the curvature of ``guard`` cases."""
     rows = spread_rows(len(loss.y), len(loss.y) // thinning)
     sample = replace(loss, design=loss.design.sample(rows), y=loss.y[rows])
-    guard = loss.movable * loss.length**2 / len(rows)
-    ridge = Penalty(l2=guard if penalty.l2 is None else guard + penalty.l2)
+    l2 = guard * loss.movable * loss.length**2 / len(rows)
+    ridge = Penalty(l2=l2 if penalty.l2 is None else l2 + penalty.l2)
     try:
         return minimise(sample, ridge, Hessian(sample), sample.evaluate(loss.base_rate()), ROUGH_TOL).beta
     except ConvergenceError:

@@ -38,7 +38,7 @@ def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: n
     """
     beta = point.beta
     # A coefficient at zero stays there unless its gradient beats the penalty. Then it leaves downhill.
-    centred = g - g[:, :1] * loss.mean  # without the part that moving the intercept will remove
+    centred = loss.centred(g)
     nonzero = beta != 0
     active = loss.movable & (nonzero | (np.abs(centred) >= penalty.l1))
     signs = np.sign(np.where(nonzero, beta, -centred))
@@ -59,7 +59,7 @@ def _redundant(beta: np.ndarray, g: np.ndarray, signs: np.ndarray, active: np.nd
     """A coefficient to leave at zero in each column whose classes are all active.
 
     Adding a constant to all of them changes no probability, so the Hessian would be singular. The L1 penalty is
-    least with their median at zero, so one whose others are evenly split in sign never needs to move.
+    least with their median at zero, so one need not move if the others' signs balance to within one.
     """
     is_median = active.all(axis=0) & (beta == 0) & (abs(signs.sum(axis=0) - signs) <= 1)
     flattest = np.where(is_median, abs(g), np.inf).argmin(axis=0)

@@ -6,7 +6,8 @@ from scipy.linalg import blas, lapack
 MOST_COEFFICIENTS = 5_000  # the matrix then takes 200 MB
 TINY = 1e-200  # keeps a diagonal positive where every probability has rounded to 0 or 1
 DAMPING_GROWTH = 100  # after a failed factorisation; a few such rises span all 16 digits
-# A curvature this many times the expected one, or this far below, is rounding or a new region.
+# A step whose curvature is this many times the expected one, or this far below, shows rounding error or has left
+# the region that H describes, and is not learnt from. Any large factor would do.
 MOST_SURPRISE = 1e3
 
 
@@ -31,7 +32,7 @@ class StoredHessian:
         return x
 
     def learn(self, step: np.ndarray, gradient_change: np.ndarray) -> None:
-        """The BFGS update: the least change to H that explains how the gradient moved (ibid., section 6.1)."""
+        """The BFGS update: the least change to H that explains how the gradient moved (Nocedal and Wright, 6.1)."""
         expected_change = self.H @ step
         seen, expected = step @ gradient_change, step @ expected_change
         if 0 < expected / MOST_SURPRISE < seen < expected * MOST_SURPRISE:

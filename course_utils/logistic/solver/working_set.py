@@ -13,7 +13,8 @@ from .objective import LogLoss
 from .start import extrapolate
 
 NEARLY_ACTIVE = 0.97  # a gradient this close to the penalty will probably beat it after the next fit
-SOON_ACTIVE = 0.8  # a new working set takes in all columns this close, so as to last for several lambdas
+# A new working set takes in all columns this close: the default grid takes several lambdas to fall so far.
+SOON_ACTIVE = 0.8
 
 
 class WorkingSet:
@@ -32,8 +33,8 @@ class WorkingSet:
         beta = extrapolate(self.recent, lam) if self.recent else self.loss.base_rate()
         n_iter = 0
         while True:
-            if self._misses_a_column(self.steepness, NEARLY_ACTIVE * l1):
-                self._choose(((self.steepness > SOON_ACTIVE * l1) | (beta != 0)).any(axis=0))
+            if self._misses_a_column(self.abs_gradient, NEARLY_ACTIVE * l1):
+                self._choose(((self.abs_gradient > SOON_ACTIVE * l1) | (beta != 0)).any(axis=0))
             start = self.part.evaluate(beta.take(self.columns, axis=1))
             penalty = self.part.penalty(lam, l1_ratio)
             optimum = minimise(self.part, penalty, self.hessian, start, tol, max_iter)
@@ -54,11 +55,11 @@ class WorkingSet:
     def _take_pass(self, error: np.ndarray) -> None:
         """Find the size of every centred column's gradient, from the errors p - y."""
         g = self.loss.design.sums(self.loss.design.w * error)
-        self.steepness = np.abs(g - g[:, :1] * self.loss.mean) * self.loss.movable
+        self.abs_gradient = np.abs(self.loss.centred(g)) * self.loss.movable
         self.error = error
 
     def _zeros_are_optimal(self, z: np.ndarray, l1: np.ndarray) -> bool:
-        """Whether, at the scores ``z``, no gradient outside the working set beats the penalty.
+        """Whether, at the scores ``z`` of the last iterate, no gradient outside the working set beats the penalty.
 
         Since the last pass, the errors have mostly shrunk in proportion, and the gradients with them. By the
         Cauchy-Schwarz inequality, the rest of the change adds at most its length times the column's. If even that
@@ -66,12 +67,12 @@ class WorkingSet:
         """
         _, error = loss_and_error(z, self.loss.y)
         shrinkage = np.abs(error).sum() / np.abs(self.error).sum()
-        self.error, self.steepness = shrinkage * self.error, shrinkage * self.steepness
+        self.error, self.abs_gradient = shrinkage * self.error, shrinkage * self.abs_gradient
         rest = np.sqrt((error - self.error) ** 2 @ self.loss.design.w)
-        if not self._misses_a_column(self.steepness + rest[:, None] * self.centred_length, l1):
+        if not self._misses_a_column(self.abs_gradient + rest[:, None] * self.centred_length, l1):
             return True
         self._take_pass(error)
-        return not self._misses_a_column(self.steepness, l1)
+        return not self._misses_a_column(self.abs_gradient, l1)
 
-    def _misses_a_column(self, steepness: np.ndarray, l1: np.ndarray) -> bool:
-        return bool(np.count_nonzero((steepness > l1) & self.outside))
+    def _misses_a_column(self, abs_gradient: np.ndarray, l1: np.ndarray) -> bool:
+        return bool(np.count_nonzero((abs_gradient > l1) & self.outside))

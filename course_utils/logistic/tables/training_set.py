@@ -1,6 +1,5 @@
 """The arguments of a fit, checked and lined up row by row, and the loss that they define."""
 
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,17 +96,3 @@ def read_training_set(
     y, classes, baseline = read_labels(y)
     encoding, X = Encoding.learn(table, formula, penalised, intercept)
     return TrainingSet(X, y, w, classes, baseline, encoding, penalised, weighted, weight_type, kept, groups)
-
-
-def check_number(name: str, value: Any, low: float, high: float = np.inf) -> None:
-    """Refuse a setting that is not a finite number from ``low`` to ``high``."""
-    if not isinstance(value, Real) or not (low <= float(value) <= high and float(value) < np.inf):
-        wanted = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
-        raise ValueError(f"{name} must be a finite number {wanted}, not {value!r}.")
-
-
-def check_flags(**flags: Any) -> None:
-    """Refuse a setting that is not True or False: the text "False" would count as true."""
-    for name, value in flags.items():
-        if not isinstance(value, bool | np.bool_):
-            raise ValueError(f"{name} must be True or False, not {value!r}.")

@@ -46,8 +46,8 @@ def fit_maximum_likelihood(
     start = first_guess(loss, no_penalty, hessian)
     steps = min(max_iter or MAX_ITER, USUAL_STEPS + int(size**0.5))
     try:
-        optimum = minimise(loss, no_penalty, hessian, start, min(tol or 1, TIGHTEST_TOL), steps)
-        last, inverse = optimum.last, invert(hessian.matrix(optimum.last), loss.movable)
+        optimum = minimise(loss, no_penalty, hessian, start, min(tol or np.inf, TIGHTEST_TOL), steps)
+        last, inverse = optimum.last, invert(hessian.matrix(), loss.movable)
         if optimum_is_certain(loss, last, inverse):
             return optimum, inverse
     except ConvergenceError as error:
@@ -55,8 +55,8 @@ def fit_maximum_likelihood(
     check_collinearity(loss, data.encoding.names)
     check_separation(loss, data.encoding, last)
     hessian = Hessian(loss, exact=True)
-    optimum = minimise(loss, no_penalty, hessian, start, min(tol or 1, CAREFUL_TOL), max_iter)
-    return optimum, invert(hessian.matrix(optimum.last), loss.movable)
+    optimum = minimise(loss, no_penalty, hessian, start, min(tol or np.inf, CAREFUL_TOL), max_iter)
+    return optimum, invert(hessian.matrix(), loss.movable)
 
 
 def invert(H: np.ndarray, movable: np.ndarray) -> np.ndarray:
