@@ -30,9 +30,8 @@ def with_optimum(case: Case) -> Case:
     if case.work in ("path", "cv"):
         case.lams, case.l1_ratio = logistic_path(case.X, case.y, l1_ratio=1).lams, 1.0
         loss = read_training_set(case.X, case.y, None, penalised=True).log_loss(standardize=True)
-        betas = loss.reported(
-            np.array([fit.beta for fit in fit_in_turn(loss, case.lams, 1, 1e-13)]), lasso=True
-        )
+        fits = fit_in_turn(loss, case.lams, 1, 1e-13)
+        betas = np.array([loss.reported(fit.beta, lasso=True) for fit in fits])
         case.optimum = values_of(case, (betas[..., 1:], betas[..., 0]))
     elif case.work in ("bootstrap", "formula"):
         case.optimum = values_of(case, CONTENDERS["statsmodels newton"](case, 1e-12)())
