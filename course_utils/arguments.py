@@ -10,14 +10,8 @@ import pandas as pd
 
 WeightType: TypeAlias = Literal["counts", "sampling"] | None
 
-NUMBER_KINDS = {
-    "integer",
-    "floating",
-    "mixed-integer-float",
-    "boolean",
-    "decimal",
-    "empty",
-}  # as pandas infers them
+# As pandas infers them. A column with no values at all is "empty".
+NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "boolean", "decimal", "empty"}
 MOST_LEVELS = 1_000  # a text column with more is an ID or free text
 WEIGHT_TYPES = (
     "weight_type='counts' if a weight of 3 means three separate cases, or weight_type='sampling' if it means "
@@ -51,7 +45,7 @@ def spelling(label: Any) -> str:
 
 
 def factorise(values: Any, name: str, sort: bool = False) -> tuple[np.ndarray, Any]:
-    """Each case's position among the distinct ``values``, and those values. None may be missing."""
+    """Each case's position among the distinct ``values``, and those values. A missing one is refused."""
     codes, distinct = pd.factorize(values, sort=sort)
     if missing := np.count_nonzero(codes < 0):
         raise ValueError(f"{name} has {missing:,} missing values (NaN). Fill in or drop those rows.")

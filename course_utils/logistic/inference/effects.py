@@ -1,7 +1,7 @@
 """Average marginal effects, with standard errors by the delta method.
 
-Probabilities sum to one, so the first class is left out until the end: ``p`` and the scores have a row for each of
-the others. An effect is an array with such rows, holding its value and then its derivatives by their coefficients.
+Probabilities sum to one, so the first class is left out until the end: ``p`` has a row for each of the others.
+An effect is an array with such rows, holding its value and then its derivatives by their coefficients.
 """
 
 from collections import defaultdict
@@ -44,7 +44,7 @@ class Effects:
         """The effects' names, and their values and standard errors with a row for every class."""
         names, columns, others = [], [], slice(self.fit.beta.shape[1], None)
         for name, effect in self._each():
-            effect = np.vstack([-effect.sum(axis=0), effect])
+            effect = np.vstack([0.0 - effect.sum(axis=0), effect])  # plain negation would show a zero as -0
             value, J, std_err = effect[:, 0], effect[:, 1:], np.full(len(effect), np.nan)
             if self.fit.covariance is not None:
                 std_err = np.sqrt(np.maximum(np.vecdot(J @ self.fit.covariance[others, others], J), 0))

@@ -8,7 +8,7 @@ its work in passes, and saves in three ways:
 - where the matrix would be very dear, it does without one and uses conjugate gradients.
 
 The loss and gradient always come from all the rows, so none of this changes the answer. The constants were set
-by timing the problems in benchmarks/, and each can be out by a factor of two at little cost.
+by timing the problems in benchmarks/, and most can be out by a factor of two at little cost.
 """
 
 import numpy as np

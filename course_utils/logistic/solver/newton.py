@@ -21,8 +21,8 @@ NOISE = 1e-9  # the objective's relative rounding error at worst, when large ter
 ROUNDING = 1e-14  # the same for a plain sum, such as the penalty
 LONG_STEP = 10  # in log-odds: enough to take a probability from 1/2 to 0.99995
 SETTLED = 100  # a score's error is usually about sqrt(tol), and this many times that is allowed
-# A step that passes the exact test mostly passes the quick one too, if that is this much looser. Only a column
-# that fewer than 10^2 cases have can then move their scores by more than is allowed, and by ten times at most.
+# The quick test bounds the root sum of squares of the scores' changes. Over 100 equal cases that is ten times
+# each one's change, so it allows ten times as much. A column with fewer cases is judged that much more loosely.
 QUICK_TEST_SLACK = 10
 
 

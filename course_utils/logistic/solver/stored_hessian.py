@@ -47,10 +47,11 @@ def _damped_solve(H: np.ndarray, ridge: np.ndarray | float, b: np.ndarray, dampi
     The diagonal grows by the share ``damping``, or more if rounding has left H short of positive definite
     (Nocedal and Wright, Numerical Optimization, section 3.4).
     """
-    A = H.copy()
-    diagonal = A.ravel()[:: len(A) + 1]
-    diagonal += damping * abs(diagonal) + ridge
-    _, x, failed = lapack.dposv(A.T, b, lower=True, overwrite_a=True)
-    if failed and damping <= 1:  # beyond that H is not finite, and the line search will reject x
-        return _damped_solve(H, ridge, b, damping * DAMPING_GROWTH)
-    return x
+    while True:
+        A = H.copy()
+        diagonal = A.ravel()[:: len(A) + 1]
+        diagonal += damping * abs(diagonal) + ridge
+        _, x, failed = lapack.dposv(A.T, b, lower=True, overwrite_a=True)
+        if not failed or damping > 1:  # by then H is not finite, and the line search will reject x
+            return x
+        damping *= DAMPING_GROWTH
