@@ -16,7 +16,7 @@ from .tables.training_set import TrainingSet, read_training_set
 from .unpenalised.maximum_likelihood import fit_maximum_likelihood
 
 PATH_SLACK = 20_000  # times a single fit's tolerance: a path is for looking at and choosing from
-LOOSEST_PATH_TOL = 2e-7  # which keeps every objective within a millionth of its minimum
+LOOSEST_PATH_TOL = 2e-7  # a fifth of the aim, which is an objective within a millionth of its minimum
 
 
 @dataclass(frozen=True, eq=False)

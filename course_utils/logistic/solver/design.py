@@ -89,7 +89,9 @@ class Design:
         return Design(self.X[:, slopes], self.w, None if self.shift is None else self.shift[slopes])
 
     def sample(self, rows: np.ndarray) -> "Design":
-        """Some rows, weighted to stand for all of them."""
+        """Some distinct rows, in order, weighted to stand for all of them."""
+        if len(rows) == len(self.w):
+            return self
         return Design(self.X[rows], self.w[rows] * len(self.w) / len(rows), self.shift)
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import lapack
 
-from ..likelihood import bernoulli_variance, loss_and_error
+from ..likelihood import bernoulli_variance
 from ..solver.design import Design
 from ..solver.hessian import Hessian
 from ..solver.newton import Optimum, minimise
@@ -43,12 +43,10 @@ class FirthLoss(LogLoss):
 
     @np.errstate(over="ignore", invalid="ignore")  # a profile may try a point whose loss is infinite
     def evaluate(self, beta: np.ndarray) -> Iterate:
-        z, w = self.design.scores(beta), self.design.w
-        losses, error = loss_and_error(z, self.y)
-        leverage, log_determinant = self.leverage(z)
-        p = error + self.y
-        gradient = self.design.sums(w * error + leverage * (p - 0.5))
-        return Iterate(beta, z, w @ losses - log_determinant / 2, gradient)
+        point = super().evaluate(beta)
+        leverage, log_determinant = self.leverage(point.z)
+        correction = self.design.sums(leverage * np.tanh(point.z / 2) / 2)  # tanh(z / 2) / 2 is p - 1/2
+        return Iterate(beta, point.z, point.loss - log_determinant / 2, point.gradient + correction)
 
     def hessian(self, z: np.ndarray, design: Design) -> np.ndarray:
         """Nearly the Hessian: the correction acts as if each case weighed more by its leverage."""
