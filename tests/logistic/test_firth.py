@@ -137,3 +137,20 @@ def test_under_separation_the_lower_of_two_minima_is_kept(simulate):
         assert (
             firth.evaluate(np.column_stack([model.intercept_, model.coef_])).loss < from_base_rate.loss + 1e-9
         )
+
+
+@pytest.mark.parametrize(("slope", "seed"), [(0, 2), (0, 66), (0, 28), (0.2, 9), (0.2, 20), (1, 34), (1, 7)])
+def test_with_an_outlier_no_point_of_a_grid_beats_the_fit(slope, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(0, 2, 30)
+    y = rng.random(30) < expit(slope * x - 1)
+    model, A = LogisticModel(firth=True).fit(x[:, None], y), scratch.add_intercept(x)
+
+    def objective(betas):
+        z = betas @ A.T
+        information = np.einsum("bi,ij,ik->bjk", expit(z) * expit(-z), A, A)
+        return np.logaddexp(0, z * (1 - 2 * y)).sum(axis=1) - np.linalg.slogdet(information)[1] / 2
+
+    sizes = np.geomspace(1e-3, 10, 100)
+    grid = np.reshape(np.meshgrid(np.linspace(-5, 3, 60), [*-sizes, *sizes]), (2, -1)).T
+    assert objective(np.column_stack([model.intercept_, model.coef_]))[0] <= objective(grid).min() + 1e-9

@@ -18,7 +18,6 @@ from .maximum_likelihood import CAREFUL_TOL, check_shape, invert
 
 # The ridge penalty of the start, in cases. More flattens a skewed column's slope; less runs far out if separated.
 START_GUARD = 0.01
-HIGH_LEVERAGE = 0.5  # one case that half decides its own fit, as under separation, makes other minima likely
 
 
 @dataclass
@@ -65,13 +64,12 @@ def fit_firth(
     check_collinearity(loss, data.encoding.names)
     firth = FirthLoss(**vars(loss))
     tol = min(tol or np.inf, CAREFUL_TOL)
-
-    def fit_from(beta: np.ndarray) -> Optimum:
-        return minimise(firth, Penalty(), Hessian(firth, exact=True), firth.evaluate(beta), tol, max_iter)
-
-    # From the base rate, a far outlier can hold the fit at a second minimum, where its slope is nearly flat.
-    optimum = fit_from(rough_fit(loss, Penalty(), thinning=1, guard=START_GUARD))
-    if firth.leverage(optimum.last.z)[0].max() > HIGH_LEVERAGE:
-        optimum = min(optimum, fit_from(loss.base_rate()), key=lambda fit: fit.loss)
+    # Outliers and separation give Firth's loss several minima, and either start can lead to the lower one.
+    starts = rough_fit(loss, Penalty(), thinning=1, guard=START_GUARD), loss.base_rate()
+    fits = [
+        minimise(firth, Penalty(), Hessian(firth, exact=True), firth.evaluate(beta), tol, max_iter)
+        for beta in starts
+    ]
+    optimum = min(fits, key=lambda fit: fit.loss)
     point = loss.evaluate(optimum.beta)
     return optimum._replace(loss=point.loss), invert(loss.hessian(point.z, loss.design), loss.movable)
