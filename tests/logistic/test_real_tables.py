@@ -137,10 +137,11 @@ def test_a_pure_reference_level_among_many_is_named():
         LogisticModel().fit(X, [0] * 4 + [0, 1] * 298)
 
 
-def test_overlapping_fits_leave_the_users_threads_as_they_were(simulate):
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+
+def test_overlapping_fits_leave_the_users_threads_as_they_were(simulate):
     X, y = simulate(n=40_000, d=15)
     with threadpool_limits(1):
         expected = LogisticModel(1).fit(X, y).coef_
@@ -176,3 +177,10 @@ def test_a_forked_process_does_not_wait_for_its_parents_threads(simulate):
     expected = _slopes(X, y)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert_allclose(pool.apply_async(_slopes, (X, y)).get(timeout=60), expected)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_forked_during_a_fit_gets_the_users_threads():
+    with threadpool_limits(2), one_blas_thread, multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(threads).get(timeout=60) == {2}

@@ -5,10 +5,11 @@ slower. A fit therefore keeps BLAS on one thread, and shares out whole blocks of
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cache, reduce
+from itertools import repeat
 from operator import add
 from threading import Lock
 from typing import Any
@@ -24,37 +25,45 @@ def _blas_libraries() -> list[Any]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
+def _set_threads(counts: Iterable[int]) -> None:
+    for library, count in zip(_blas_libraries(), counts, strict=False):
+        library.set_num_threads(count)
+
+
 class _OneBlasThread(ContextDecorator):
     """Limits BLAS in a block or function. The setting is the whole process's, so the last fit out restores it."""
 
     def __init__(self) -> None:
-        self.lock = Lock()
         self.fits_running = 0
         self.users_setting: list[int] = []
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """A forked process inherits this object, but none of its parent's threads or fits."""
+        if self.fits_running:
+            _set_threads(self.users_setting)
+        self.lock, self.fits_running = Lock(), 0
+        self.pool = ThreadPoolExecutor(
+            MOST_THREADS - 1
+        )  # kept, as starting a thread takes as long as a block
 
     def __enter__(self) -> None:
         with self.lock:
             if self.fits_running == 0:
                 self.users_setting = [library.get_num_threads() for library in _blas_libraries()]
-                for library in _blas_libraries():
-                    library.set_num_threads(1)
+                _set_threads(repeat(1))
             self.fits_running += 1
 
     def __exit__(self, *_: object) -> None:
         with self.lock:
             self.fits_running -= 1
             if self.fits_running == 0:
-                for library, threads in zip(_blas_libraries(), self.users_setting, strict=True):
-                    library.set_num_threads(threads)
+                _set_threads(self.users_setting)
 
 
 one_blas_thread = _OneBlasThread()
-
-
-@cache
-def _pool(process_id: int) -> ThreadPoolExecutor:
-    """Starting a thread takes as long as a block, so they are kept. A forked process needs threads of its own."""
-    return ThreadPoolExecutor(MOST_THREADS - 1)
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=one_blas_thread.start_afresh)
 
 
 def parallel_sum(f: Callable[[Any], Any], items: Sequence[Any]) -> Any:
@@ -67,5 +76,5 @@ def parallel_sum(f: Callable[[Any], Any], items: Sequence[Any]) -> Any:
             start, stop = k * len(items) // threads, (k + 1) * len(items) // threads
             return reduce(add, map(f, items[start:stop]))
 
-        others = [_pool(os.getpid()).submit(share, k) for k in range(1, threads)]
+        others = [one_blas_thread.pool.submit(share, k) for k in range(1, threads)]
         return reduce(add, (other.result() for other in others), share(0))
