@@ -40,8 +40,8 @@ def test_derivatives(simulate, seed, classes):
         point.gradient.ravel(), differences(lambda b: loss.evaluate(b).loss, beta).ravel(), atol=1e-6
     )
     assert_allclose(H, differences(lambda b: loss.evaluate(b).gradient, beta), atol=1e-6)
-    implicit = ImplicitHessian(loss.design, point.z, loss.movable, budget=10)
-    assert_allclose(implicit @ beta.ravel(), H @ beta.ravel(), atol=1e-10)
+    implicit = ImplicitHessian(loss, point.z, budget=10)
+    assert_allclose((implicit @ beta).ravel(), H @ beta.ravel(), atol=1e-10)
     if classes == 2:
         firth = FirthLoss(**vars(loss))
         assert_allclose(
@@ -232,8 +232,9 @@ def test_a_wide_path_that_skips_passes_misses_no_column(
         (7, {"n": 300, "d": 100, "classes": 3, "rho": 0.9, "strength": 30}, {"standardize": False}),
         (5, {"n": 100, "d": 1000, "rho": 0.99, "strength": 8}, {}),
         (0, {"n": 100, "d": 1000, "rho": 0.99, "strength": 8}, {"l1_ratio": 1}),
+        (4, {"n": 1000, "d": 40, "classes": 4, "rho": 0.99, "strength": 8}, {"l1_ratio": 1}),
     ],
-    ids=["an old Hessian", "a rough solve", "a slope about to leave zero"],
+    ids=["an old Hessian", "a rough solve", "a slope about to leave zero", "a lasso's kept Hessian"],
 )
 def test_nothing_hides_what_is_left_to_gain_on_a_path(simulate, seed, data, setting):
     X, y = simulate(seed, **data)

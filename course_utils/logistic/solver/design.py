@@ -88,11 +88,12 @@ class Design:
         slopes = keep[1:] - 1
         return Design(self.X[:, slopes], self.w, None if self.shift is None else self.shift[slopes])
 
-    def sample(self, rows: np.ndarray) -> "Design":
-        """Some distinct rows, in order, weighted to stand for all of them."""
-        if len(rows) == len(self.w):
-            return self
-        return Design(self.X[rows], self.w[rows] * len(self.w) / len(rows), self.shift)
+    def sample(self, thinning: int) -> tuple[np.ndarray | slice, "Design"]:
+        """One row in ``thinning``, and those rows weighted to stand for them all."""
+        if thinning <= 1:
+            return slice(None), self
+        rows = spread_rows(len(self.w), len(self.w) // thinning)
+        return rows, Design(self.X[rows], self.w[rows] * len(self.w) / len(rows), self.shift)
 
 
 def summing_by(groups: np.ndarray, weights: np.ndarray) -> Matrix:

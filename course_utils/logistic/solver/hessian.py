@@ -11,11 +11,12 @@ The loss and gradient always come from all the rows, so none of this changes the
 by timing the problems in benchmarks/, and most can be out by a factor of two at little cost.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..errors import ConvergenceError
-from .design import Design, spread_rows
-from .implicit_hessian import ImplicitHessian, SlowProgressError
+from .implicit_hessian import ImplicitHessian
 from .objective import TALL, Iterate, LogLoss, Penalty
 from .prices import prices
 from .stored_hessian import MOST_COEFFICIENTS, StoredHessian
@@ -27,8 +28,8 @@ NEAR_OPTIMUM = 1e-5  # a step that gains less than this share of the loss leaves
 # A step is fast if it cuts the gain to this share, as it does when H is within a fifth of the truth.
 FAST_GAIN_RATIO = 0.04
 PAYBACK = 1.5  # replace a slow matrix once the passes since it was formed come to this multiple of its price
-# Firth's formula for the matrix is approximate and BFGS corrects it. Pricing it at this many passes or more
-# keeps it for about as long as a fit takes.
+# Firth's formula for the matrix is approximate, and without BFGS to correct it a fit can take hundreds of steps.
+# Pricing it at this many passes or more keeps it for about as long as a fit takes.
 INEXACT_PRICE = 15
 STALE_SAFETY = 8  # where the curvature changes fast, an old matrix can understate the gain several times over
 # Conjugate gradients leave out the flattest directions, and the lasso's step the coefficients at zero. From an
@@ -36,8 +37,6 @@ STALE_SAFETY = 8  # where the curvature changes fast, an old matrix can understa
 FIRST_STEP_SAFETY = 25
 # As the classes separate, the curvature falls with the loss. A matrix is kept for a fall by this factor at most.
 MOST_LOSS_RATIO = 3
-# With this few coefficients, cover even those at zero: cheaper than a new matrix for each that the lasso adds.
-FEW_COEFFICIENTS = 300
 HIGHEST_PRICE = 40  # of a matrix that is formed, in passes: about what conjugate gradients take in all
 # Conjugate gradients may spend this multiple of the matrix's price, before it is formed after all.
 PATIENCE = 2
@@ -50,7 +49,7 @@ LASSO_DAMPING = 1e-12  # more, since the lasso's active columns may repeat each 
 
 def sample_thinning(n: int, d: int) -> int:
     """A sample of one row in this many says enough about the curvature."""
-    return min(n // max(SAMPLE_ROWS, TALL * d), MOST_THINNING)
+    return min(n // max(SAMPLE_ROWS, TALL * d) or 1, MOST_THINNING)
 
 
 class Hessian:
@@ -63,21 +62,21 @@ class Hessian:
 
     def __init__(self, loss: LogLoss, exact: bool = False, guess: np.ndarray | None = None) -> None:
         self._loss = loss
+        self._full_price, self._solving_price = prices(loss.design.X, len(loss.scale))  # in passes
+        if not loss.hessian_is_exact:
+            self._full_price = max(self._full_price, INEXACT_PRICE)
+        # A fit with no penalty needs a matrix in the end, and was refused if there is no room for one.
+        self._has_room = loss.scale.size <= MOST_COEFFICIENTS or not loss.scale.any()
         self._must_store = exact
-        self._operator: StoredHessian | ImplicitHessian | None = None
+        self._operator: Any = None if guess is None else StoredHessian(guess.copy())  # or an ImplicitHessian
         self._z = np.empty(0)  # the scores at the present iterate
         self._age = 0  # iterates since the operator was made
-        self._price = 1.0  # of making it, in passes
         self._outdated_below = 0.0  # the loss at which it must be made again
         self._has_gone_stale = False  # whether a matrix from all the rows has proved too old
-        self._columns = np.arange(loss.movable.shape[1])  # of beta, that the operator covers
-        self._index: np.ndarray | None = None  # their positions in beta.ravel(); None for all
         self._penalty = Penalty()  # of the search under way
         self._steps = 0  # of that search
         self._last_gain = np.inf
         self._draw_sample(1 if exact else sample_thinning(*loss.design.X.shape))
-        if guess is not None:
-            self._operator = StoredHessian(guess.copy())
 
     @property
     def is_fresh(self) -> bool:
@@ -90,53 +89,36 @@ class Hessian:
         is_partial = self._penalty.l1 is not None or isinstance(self._operator, ImplicitHessian)
         if is_partial and self._steps == 0:
             return FIRST_STEP_SAFETY
-        return STALE_SAFETY if self._has_gone_stale and not self.is_fresh else 1
+        return STALE_SAFETY if (is_partial or self._has_gone_stale) and not self.is_fresh else 1
 
-    @property
-    def _size(self) -> int:
-        return len(self._loss.movable) * len(self._columns)
-
-    @property
-    def _has_room(self) -> bool:
-        """For a matrix. A fit with no penalty needs one in the end, and was refused if it was too large."""
-        return self._size <= MOST_COEFFICIENTS or not self._loss.scale.any()
-
-    def move_to(self, point: Iterate, free: np.ndarray, penalty: Penalty) -> None:
-        """Get ready to solve at ``point`` for the ``free`` coefficients, or for some of them."""
+    def move_to(self, point: Iterate, penalty: Penalty) -> None:
+        """Get ready to solve at ``point``."""
         if penalty is not self._penalty:  # a new search
             self._penalty, self._steps, self._last_gain = penalty, 0, np.inf
         if point.z is not self._z:
             self._z = point.z
             self._age += 1
         # Conjugate gradients cost little to set up, so they are never carried to another iterate or penalty.
-        is_kept = isinstance(self._operator, StoredHessian) and point.loss >= self._outdated_below
-        if not (is_kept and self._covers(free)):
+        if not isinstance(self._operator, StoredHessian) or point.loss < self._outdated_below:
             self._outdated_below = point.loss / MOST_LOSS_RATIO
-            if penalty.l1 is not None and (free.size > FEW_COEFFICIENTS or not self._loss.is_tall):
-                self._choose_columns(free)
             self._make_operator()
 
     def solve(self, b: np.ndarray, free: np.ndarray) -> np.ndarray:
         """The x, zero but for the ``free`` coefficients, for which H x = b in those."""
-        assert self._operator is not None
-        l2 = None if self._penalty.l2 is None else self._gather(self._penalty.l2)
         damping = DAMPING if self._penalty.l1 is None else LASSO_DAMPING
-        try:
-            return self._scatter(self._operator.solve(self._gather(b), self._gather(free), l2, damping))
-        except SlowProgressError:
-            if not self._has_room:
-                raise ConvergenceError(
-                    f"The columns are too strongly related to solve for {self._size:,} coefficients under so "
-                    f"weak a penalty. Use a stronger one, or keep to {MOST_COEFFICIENTS:,} coefficients."
-                ) from None
+        if (x := self._operator.solve(b, free, self._penalty.l2, damping)) is not None:
+            return x
+        if not self._has_room:
+            raise ConvergenceError(
+                f"The columns are too strongly related to solve for {b.size:,} coefficients under so weak a "
+                f"penalty. Use a stronger one, or keep to {MOST_COEFFICIENTS:,} coefficients."
+            )
         self._must_store = True
         self._make_operator()
         return self.solve(b, free)
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
-        assert self._operator is not None
-        product = self._scatter(self._operator @ self._gather(v))
-        return product if self._penalty.l2 is None else product + self._penalty.l2 * v
+        return self._operator @ v if self._penalty.l2 is None else self._operator @ v + self._penalty.l2 * v
 
     def update(self, old: Iterate, new: Iterate | None, gain: float) -> None:
         """Learn from a step that promised ``gain``, or drop the operator. ``new`` is None if the step failed."""
@@ -145,16 +127,16 @@ class Hessian:
         self._steps += 1
         self._must_store |= self._steps > MOST_IMPLICIT_STEPS
         # If a matrix from all the rows costs less than a pass, form one after any step that changes it.
-        cheap = self._price * self._thinning < 1 and gain > NEAR_OPTIMUM * old.loss
-        overdue = slow and self._age + 1 >= PAYBACK * self._price
+        cheap = self._full_price < 1 and gain > NEAR_OPTIMUM * old.loss
+        overdue = slow and self._age + 1 >= PAYBACK * self._full_price / self._thinning
         if isinstance(self._operator, StoredHessian) and new is not None and not (cheap or overdue):
-            self._operator.learn(self._gather(new.beta - old.beta), self._gather(new.gradient - old.gradient))
+            self._operator.learn((new.beta - old.beta).ravel(), (new.gradient - old.gradient).ravel())
             return
         self._operator = None
         self._has_gone_stale = self._thinning == 1 and not cheap  # a sample may be slow without being old
         sample_misled = new is None or (slow and old.loss - new.loss < NEAR_OPTIMUM * old.loss)
         if self._thinning > 1 and sample_misled:
-            self._draw_sample(self._thinning // SAMPLE_GROWTH)
+            self._draw_sample(max(self._thinning // SAMPLE_GROWTH, 1))
 
     def matrix(self) -> np.ndarray:
         """The exact Hessian at the last iterate of a finished search that had no penalty."""
@@ -164,45 +146,15 @@ class Hessian:
 
     def _draw_sample(self, thinning: int) -> None:
         """Use one row in ``thinning`` from now on."""
-        self._thinning, n = max(thinning, 1), len(self._loss.y)
-        self._rows: np.ndarray | slice = slice(None)
-        self._sample: Design = self._loss.design
-        if self._thinning > 1:
-            self._rows = spread_rows(n, n // self._thinning)
-            self._sample = self._loss.design.sample(self._rows)
-
-    def _choose_columns(self, free: np.ndarray) -> None:
-        """Cover the intercept and each column with a free coefficient."""
-        needed = free.sum(axis=0) > 0
-        needed[0] = True
-        (self._columns,) = needed.nonzero()
-        (self._index,) = np.concatenate([needed] * len(free)).nonzero()
+        self._thinning = thinning
+        self._rows, self._sample = self._loss.design.sample(thinning)
 
     def _make_operator(self) -> None:
         """Form the matrix, or set up conjugate gradients if that is cheaper."""
-        loss, z, columns = self._loss, self._z, self._columns
-        forming, solving = prices(loss.design.X, len(z), len(columns))
         self._age = 0
-        self._price = forming / self._thinning
-        total_price = self._price + solving
-        if self._has_room and (total_price < HIGHEST_PRICE or self._must_store):
-            self._operator = StoredHessian(loss.hessian(z[:, self._rows], self._sample.columns(columns)))
-            self._price = self._price if loss.hessian_is_exact else max(self._price, INEXACT_PRICE)
-            return
-        budget = PATIENCE * total_price if self._has_room else MOST_PRODUCTS
-        self._operator = ImplicitHessian(loss.design.columns(columns), z, loss.movable[:, columns], budget)
-
-    def _covers(self, free: np.ndarray) -> bool:
-        return self._index is None or np.count_nonzero(self._gather(free)) == np.count_nonzero(free)
-
-    def _gather(self, array: np.ndarray) -> np.ndarray:
-        """The entries that the operator covers, as a vector."""
-        return array.ravel() if self._index is None else array.take(self._index)
-
-    def _scatter(self, vector: np.ndarray) -> np.ndarray:
-        """The reverse of `_gather`, with zeros elsewhere."""
-        if self._index is None:
-            return vector.reshape(self._loss.movable.shape)
-        array = np.zeros(self._loss.movable.shape)
-        array.put(self._index, vector)
-        return array
+        price = self._full_price / self._thinning + self._solving_price
+        if self._has_room and (price < HIGHEST_PRICE or self._must_store):
+            self._operator = StoredHessian(self._loss.hessian(self._z[:, self._rows], self._sample))
+        else:
+            budget = PATIENCE * price if self._has_room else MOST_PRODUCTS
+            self._operator = ImplicitHessian(self._loss, self._z, budget)

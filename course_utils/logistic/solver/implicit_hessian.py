@@ -4,30 +4,28 @@ This is the truncated Newton method (Nocedal and Wright, Numerical Optimization,
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from ..likelihood import class_probabilities, probability_change
 from .block import Block
-from .design import Design
+from .objective import LogLoss
 from .stored_hessian import TINY
 
 LEAST_CURVATURE = 1e-100  # of a case, so that weighted means exist even if every probability is 0 or 1
 ACCURACY = 0.15  # the residual left by a solve: a finer one takes more products than it saves in steps
 
 
-class SlowProgressError(Exception):
-    """Conjugate gradients have used up their products."""
-
-
 class ImplicitHessian:
-    """The Hessian of ``design`` at the scores ``z``.
+    """The Hessian of ``loss`` at the scores ``z``.
 
     A solve stops once its residual is `ACCURACY` times the first right-hand side. All of them together may
-    take ``budget`` products.
+    take ``budget`` products, after which a solve returns None.
     """
 
-    def __init__(self, design: Design, z: np.ndarray, movable: np.ndarray, budget: float) -> None:
+    def __init__(self, loss: LogLoss, z: np.ndarray, budget: float) -> None:
+        design, movable = loss.design, loss.movable
         self.design, self.p = design, class_probabilities(z)
         self.budget, self.target = budget, 0.0
         self.baseline = movable[-1] & ~movable[0]  # the columns in which the first class is held at zero
@@ -40,29 +38,29 @@ class ImplicitHessian:
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
         def of_block(rows: slice, block: Block) -> np.ndarray:
-            dz = block.scores(v.reshape(self.mean.shape))
+            dz = block.scores(v)
             return block.sums(self.design.w[rows] * probability_change(self.p[:, rows], dz))
 
-        return self.design.total(of_block).ravel()
+        return self.design.total(of_block)
 
-    def solve(self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float) -> np.ndarray:
+    def solve(self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float) -> Any:
         """Solve (H + diag(l2)) x = b for the ``free`` coefficients, by preconditioned conjugate gradients."""
-        l2 = damping * self.diagonal.ravel() + (0 if l2 is None else l2)
-        precondition = self._preconditioner(free.reshape(self.mean.shape), l2.reshape(self.mean.shape))
-        x, residual = np.zeros(len(b)), b.copy()
+        l2 = damping * self.diagonal + (0 if l2 is None else l2)
+        precondition = self._preconditioner(free, l2)
+        x, residual = np.zeros(b.shape), b.copy()
         direction = precondition(residual)
-        squared_norm = residual @ direction  # of the residual, as the preconditioner measures it
+        squared_norm = np.vdot(residual, direction)  # of the residual, as the preconditioner measures it
         self.target = self.target or ACCURACY**2 * squared_norm
         while squared_norm > self.target:
             self.budget -= 1
             if self.budget < 0:
-                raise SlowProgressError
+                return None
             H_direction = self @ direction + l2 * direction
-            step_length = squared_norm / (direction @ H_direction)
+            step_length = squared_norm / np.vdot(direction, H_direction)
             x += step_length * direction
             residual -= step_length * H_direction
             guess = precondition(residual)
-            squared_norm, previous = residual @ guess, squared_norm
+            squared_norm, previous = np.vdot(residual, guess), squared_norm
             direction = guess + squared_norm / previous * direction
         return x
 
@@ -90,5 +88,4 @@ class ImplicitHessian:
             x += common * inverse_penalty - x.sum(axis=0) * class_average
             return x - x[0] * baseline
 
-        guess = each_class if len(free) == 1 else all_classes
-        return lambda r: guess(r.reshape(free.shape)).ravel()
+        return each_class if len(free) == 1 else all_classes

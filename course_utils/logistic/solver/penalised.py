@@ -44,38 +44,21 @@ def fit_in_turn(
     loss: LogLoss, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int | None = None
 ) -> Iterator[Optimum]:
     """The optimum at each of some falling lambdas."""
-    lams = lams * (1 + TIE_BREAK * l1_ratio)
-    if l1_ratio > 0 and not loss.is_tall:
-        return _on_working_sets(loss, lams, l1_ratio, tol, max_iter)
-    return _on_all_columns(loss, lams, l1_ratio, tol, max_iter)
-
-
-def _on_working_sets(
-    loss: LogLoss, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int | None
-) -> Iterator[Optimum]:
-    working_set = WorkingSet(loss)
-    above = largest_useful_lam(loss, l1_ratio)
-    for lam in lams:
-        while (above := above / 2) > lam:  # come down by halves, to keep the working set small
-            working_set.minimise(above, l1_ratio, tol, max_iter)
-        yield working_set.minimise(lam, l1_ratio, tol, max_iter)
-        above = lam
-
-
-def _on_all_columns(
-    loss: LogLoss, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int | None
-) -> Iterator[Optimum]:
+    working_set = WorkingSet(loss) if l1_ratio > 0 and not loss.is_tall else None
     hessian = Hessian(loss)
-    recent: list[tuple[float, np.ndarray]] = []
+    recent: list[tuple[float, np.ndarray]] = []  # lambda and beta, of the last two fits
     # A better start is worth a pass of its own, unless the passes take most of the time.
     passes_are_dear = loss.is_tall and loss.design.X.size > BLOCK_SIZE
-    for lam in lams:
-        penalty = loss.penalty(lam, l1_ratio)
-        if not recent:
-            point = first_guess(loss, penalty, hessian)
-        elif not passes_are_dear:
-            point = loss.evaluate(extrapolate(recent, lam))
-        optimum = minimise(loss, penalty, hessian, point, tol, max_iter)
+    for lam in lams * (1 + TIE_BREAK * l1_ratio):
+        guess = extrapolate(recent, lam) if recent else loss.base_rate()
+        if working_set:
+            optimum = working_set.minimise(guess, lam, l1_ratio, tol, max_iter)
+        else:
+            penalty = loss.penalty(lam, l1_ratio)
+            if not recent:
+                start = first_guess(loss, penalty, hessian)
+            else:  # the last iterate's gradient is known, so a first step from there costs no pass
+                start = optimum.last if passes_are_dear else loss.evaluate(guess)
+            optimum = minimise(loss, penalty, hessian, start, tol, max_iter)
         yield optimum
         recent = [*recent[-1:], (lam, optimum.beta)]
-        point = optimum.last  # its gradient is known, so a first step from there costs no pass

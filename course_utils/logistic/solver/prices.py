@@ -17,18 +17,15 @@ CHOLESKY_RATE = 25  # the same for a factorisation, which takes a third of size^
 SOLVES = 8  # factorisations in the life of a matrix: one for each step of a typical fit
 
 
-def prices(X: Matrix, classes: int, width: int) -> tuple[float, float]:
-    """To form the Hessian from all the cases, and to factorise it at each step.
-
-    ``classes`` is the number of rows of ``beta``, and ``width`` that of its columns in use.
-    """
-    n, d = X.shape
+def prices(X: Matrix, classes: int) -> tuple[float, float]:
+    """To form the Hessian from all the cases, and to factorise it at each step, for ``classes`` rows of beta."""
+    n, width = X.shape[0], 1 + X.shape[1]
     if isinstance(X, np.ndarray):
         reads = X.size
         per_case = 2 * width + width**2 / GRAM_RATE  # read the row and write it weighted, then multiply
     else:
         reads = SPARSE_READ * X.nnz
-        per_case = SPARSE_PRODUCT * (1 + X.nnz / n * width / (d + 1)) ** 2
+        per_case = SPARSE_PRODUCT * (1 + X.nnz / n) ** 2
     # One reading serves several classes, so a pass grows more slowly than their number.
     one_pass = reads * classes**0.5 + EXPONENTIAL * n * classes + PYTHON_OVERHEAD
     pairs = max(classes * (classes - 1) // 2, 1)  # of classes, each with a weighted Gram matrix

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import ConvergenceError
-from .design import spread_rows
 from .hessian import Hessian, sample_thinning
 from .newton import minimise
 from .objective import Iterate, LogLoss, Penalty
@@ -39,9 +38,9 @@ def extrapolate(recent: list[tuple[float, np.ndarray]], lam: float) -> np.ndarra
 
 def rough_fit(loss: LogLoss, penalty: Penalty, thinning: int, guard: float = 1) -> np.ndarray:
     """A fit to one row in ``thinning``, kept finite by a ridge penalty: about the curvature of ``guard`` cases."""
-    rows = spread_rows(len(loss.y), len(loss.y) // thinning)
-    sample = replace(loss, design=loss.design.sample(rows), y=loss.y[rows])
-    l2 = guard * loss.movable * loss.length**2 / len(rows)
+    rows, design = loss.design.sample(thinning)
+    sample = replace(loss, design=design, y=loss.y[rows])
+    l2 = guard * loss.movable * loss.length**2 / len(design.w)
     ridge = Penalty(l2=l2 if penalty.l2 is None else l2 + penalty.l2)
     try:
         return minimise(sample, ridge, Hessian(sample), sample.evaluate(loss.base_rate()), ROUGH_TOL).beta

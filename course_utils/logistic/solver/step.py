@@ -21,10 +21,10 @@ class Step(NamedTuple):
 
 def newton_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate) -> Step:
     """The step -H^-1 g, where g and H include the ridge penalty."""
+    H.move_to(point, penalty)
     g = point.gradient if penalty.l2 is None else point.gradient + penalty.l2 * point.beta
     if penalty.l1 is not None:
         return lasso_step(loss, penalty, H, point, g)
-    H.move_to(point, loss.movable, penalty)
     change = H.solve(-g, loss.movable)
     slope = np.vdot(g, change)
     return Step(change, slope, -slope / 2)
@@ -46,7 +46,6 @@ def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: n
     if len(beta) > 1 and penalty.l2 is None:
         active &= ~_redundant(beta, centred, signs, active)
     g = g + penalty.l1 * signs
-    H.move_to(point, active, penalty)
     change = unconstrained = H.solve(-g, active)
     if np.count_nonzero(signs * (beta + change) < 0):
         change = _hold_at_zero(H, beta, g, signs, active, unconstrained, all_at_once=True)

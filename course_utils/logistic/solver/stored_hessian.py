@@ -12,23 +12,20 @@ MOST_SURPRISE = 1e3
 
 
 class StoredHessian:
-    """The matrix ``H``, with a row and a column for each coefficient that it covers."""
+    """The matrix ``H``, with a row and a column for each coefficient."""
 
     def __init__(self, H: np.ndarray) -> None:
         self.H = H
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
-        return self.H @ v
+        return (self.H @ v.ravel()).reshape(v.shape)
 
     def solve(self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float) -> np.ndarray:
         """Solve (H + diag(l2)) x = b for the ``free`` coefficients, and leave the others at zero."""
         ridge = TINY if l2 is None else l2[free] + TINY
-        (index,) = free.nonzero()
-        if len(index) == len(b):
-            return _damped_solve(self.H, ridge, b, damping)
-        x = np.zeros(len(b))
-        if len(index):
-            x[index] = _damped_solve(self.H.take(index, 0).take(index, 1), ridge, b[index], damping)
+        x = np.zeros(b.shape)
+        if np.count_nonzero(free):
+            x[free] = _damped_solve(restricted(self.H, free), ridge, b[free], damping)
         return x
 
     def learn(self, step: np.ndarray, gradient_change: np.ndarray) -> None:
@@ -39,6 +36,12 @@ class StoredHessian:
             # dger adds a multiple of an outer product, in place.
             blas.dger(1 / seen, gradient_change, gradient_change, a=self.H.T, overwrite_a=True)
             blas.dger(-1 / expected, expected_change, expected_change, a=self.H.T, overwrite_a=True)
+
+
+def restricted(H: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """The rows and columns of H for the ``free`` coefficients."""
+    (index,) = free.ravel().nonzero()
+    return H if len(index) == len(H) else H.take(index, 0).take(index, 1)
 
 
 def _damped_solve(H: np.ndarray, ridge: np.ndarray | float, b: np.ndarray, damping: float) -> np.ndarray:

@@ -10,11 +10,10 @@ from ..likelihood import loss_and_error
 from .hessian import Hessian
 from .newton import Optimum, minimise
 from .objective import LogLoss
-from .start import extrapolate
 
 NEARLY_ACTIVE = 0.97  # a gradient this close to the penalty will probably beat it after the next fit
-# A new working set takes in all columns this close: the default grid takes several lambdas to fall so far.
-SOON_ACTIVE = 0.8
+SOON_ACTIVE = 0.9  # and one this close within a few lambdas of the default grid
+FEWEST_NEW = 20  # the set may always grow by this many columns, which are solved for as quickly as one
 
 
 class WorkingSet:
@@ -23,31 +22,34 @@ class WorkingSet:
     def __init__(self, loss: LogLoss) -> None:
         self.loss = loss
         self.centred_length = np.sqrt(abs(loss.length**2 - loss.design.w.sum() * loss.mean**2))
-        self.recent: list[tuple[float, np.ndarray]] = []  # lambda and beta, of the last two fits
+        self.outside = np.ones(len(loss.length), bool)
         self._take_pass(loss_and_error(loss.design.scores(loss.base_rate()), loss.y)[1])
-        self._choose(np.zeros(loss.scale.shape[1], bool))
 
-    def minimise(self, lam: float, l1_ratio: float, tol: float, max_iter: int | None) -> Optimum:
-        """The optimum over all the columns. Its ``last`` iterate has only those of the working set."""
-        l1 = lam * l1_ratio * self.loss.scale
-        beta = extrapolate(self.recent, lam) if self.recent else self.loss.base_rate()
-        n_iter = 0
+    def minimise(
+        self, beta: np.ndarray, lam: float, l1_ratio: float, tol: float, max_iter: int | None
+    ) -> Optimum:
+        """The optimum over all the columns, from ``beta``. Its ``last`` iterate has only the working set's."""
+        l1, n_iter = lam * l1_ratio * self.loss.scale, 0
+        if self.outside.all() or self._misses_a_column(self.abs_gradient, NEARLY_ACTIVE * l1):
+            self._grow(beta.any(axis=0), l1)
         while True:
-            if self._misses_a_column(self.abs_gradient, NEARLY_ACTIVE * l1):
-                self._choose(((self.abs_gradient > SOON_ACTIVE * l1) | (beta != 0)).any(axis=0))
             start = self.part.evaluate(beta.take(self.columns, axis=1))
-            penalty = self.part.penalty(lam, l1_ratio)
-            optimum = minimise(self.part, penalty, self.hessian, start, tol, max_iter)
+            optimum = minimise(
+                self.part, self.part.penalty(lam, l1_ratio), self.hessian, start, tol, max_iter
+            )
             n_iter += optimum.n_iter
             beta = np.zeros(beta.shape)
             beta[:, self.columns] = optimum.beta
             if self._zeros_are_optimal(optimum.last.z, l1):
-                self.recent = [*self.recent[-1:], (lam, beta)]
                 return optimum._replace(beta=beta, n_iter=n_iter)
+            self._grow(~self.outside, l1)
 
-    def _choose(self, working: np.ndarray) -> None:
-        """Make these columns, and the intercept, the working set."""
+    def _grow(self, working: np.ndarray, l1: np.ndarray) -> None:
+        """Work on the intercept, these columns, and up to as many again whose gradients are the steepest."""
         working[0] = True
+        (close,) = ((self.abs_gradient > SOON_ACTIVE * l1).any(axis=0) & ~working).nonzero()
+        steepness = (self.abs_gradient[:, close] / l1[:, close]).max(axis=0)
+        working[close[np.argsort(-steepness, stable=True)[: max(working.sum(), FEWEST_NEW)]]] = True
         self.outside, self.columns = ~working, np.flatnonzero(working)
         self.part = self.loss.columns(self.columns)
         self.hessian = Hessian(self.part)

@@ -9,7 +9,7 @@ from ..solver.newton import MAX_ITER, Optimum, minimise
 from ..solver.objective import Iterate, LogLoss, Penalty
 from ..solver.penalised import TIGHTEST_TOL
 from ..solver.start import first_guess
-from ..solver.stored_hessian import MOST_COEFFICIENTS
+from ..solver.stored_hessian import MOST_COEFFICIENTS, restricted
 from ..tables.training_set import TrainingSet
 from .collinearity import check_collinearity
 from .separation import MANY_COEFFICIENTS, check_pure_levels, check_separation
@@ -61,9 +61,7 @@ def fit_maximum_likelihood(
 
 def invert(H: np.ndarray, movable: np.ndarray) -> np.ndarray:
     """The inverse of H for the ``movable`` coefficients, by Cholesky's factorisation."""
-    (index,) = movable.ravel().nonzero()
-    if len(index) < len(H):
-        H = H[np.ix_(index, index)]
+    H = restricted(H, movable)
     _, inverse, failed = lapack.dposv(H, np.eye(len(H)), lower=True)
     if failed:
         raise ConvergenceError(
