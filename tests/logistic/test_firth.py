@@ -19,7 +19,7 @@ from course_utils.logistic.tables.training_set import read_training_set
 from course_utils.logistic.unpenalised.firth import FirthLoss
 
 
-def least_loss(A, y, fixed):
+def least_loss(A, y, fixed, random_starts=0):
     """The least of Firth's objective with some coefficients held at given values."""
     free = [j for j in range(A.shape[1]) if j not in fixed]
 
@@ -29,7 +29,9 @@ def least_loss(A, y, fixed):
         p = expit(A @ b)
         return np.logaddexp(0, A @ b * (1 - 2 * y)).sum() - np.linalg.slogdet(A.T * (p * (1 - p)) @ A)[1] / 2
 
-    starts = np.zeros(len(free)), 10 * np.linalg.lstsq(A, 2.0 * y - 1)[0][free]  # it can have two minima
+    line = np.linalg.lstsq(A, 2.0 * y - 1)[0][free]
+    scattered = np.random.default_rng(0).normal(0, 20, (random_starts, len(free)))
+    starts = 0 * line, 10 * line, *scattered  # it can have several minima
     return min(minimize(objective, start, jac="3-point", tol=1e-8).fun for start in starts)
 
 
@@ -63,7 +65,7 @@ def test_profiles_meet_their_definition_under_separation(simulate, seed):
     y, A = X[:, 0] > 0, scratch.add_intercept(X)
     least = least_loss(A, y, {})
     for j, row in enumerate(LogisticModel(firth=True).fit(X, y).summary().itertuples()):
-        rises = [2 * (least_loss(A, y, {j: value}) - least) for value in (row.ci_low, row.ci_high, 0)]
+        rises = [2 * (least_loss(A, y, {j: value}, 12) - least) for value in (row.ci_low, row.ci_high, 0)]
         assert_allclose(chi2.sf(rises, 1), [0.05, 0.05, row.p_value], rtol=1e-3)
 
 
@@ -139,18 +141,68 @@ def test_under_separation_the_lower_of_two_minima_is_kept(simulate):
         )
 
 
-@pytest.mark.parametrize(("slope", "seed"), [(0, 2), (0, 66), (0, 28), (0.2, 9), (0.2, 20), (1, 34), (1, 7)])
-def test_with_an_outlier_no_point_of_a_grid_beats_the_fit(slope, seed):
+def objective(betas, x, y):
+    """Firth's objective for one column, at each row of `betas`."""
+    A = scratch.add_intercept(x)
+    z = betas @ A.T
+    information = np.einsum("bi,ij,ik->bjk", expit(z) * expit(-z), A, A)
+    determinant = np.linalg.det(information).clip(1e-300)
+    return np.logaddexp(0, z * (1 - 2 * y)).sum(axis=1) - np.log(determinant) / 2
+
+
+def with_outlier(slope, seed):
     rng = np.random.default_rng(seed)
     x = rng.lognormal(0, 2, 30)
-    y = rng.random(30) < expit(slope * x - 1)
-    model, A = LogisticModel(firth=True).fit(x[:, None], y), scratch.add_intercept(x)
+    return x, rng.random(30) < expit(slope * x - 1)
 
-    def objective(betas):
-        z = betas @ A.T
-        information = np.einsum("bi,ij,ik->bjk", expit(z) * expit(-z), A, A)
-        return np.logaddexp(0, z * (1 - 2 * y)).sum(axis=1) - np.linalg.slogdet(information)[1] / 2
 
-    sizes = np.geomspace(1e-3, 10, 100)
+def separated(n, seed):
+    x = np.random.default_rng(seed).normal(size=n)
+    return x, x > np.quantile(x, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("slope", "seed"),
+    [
+        (0, 2),
+        (0, 66),
+        (0, 28),
+        (0.2, 9),
+        (0.2, 20),
+        (0.2, 285),
+        (0.2, 384),
+        (1, 34),
+        (1, 7),
+        (1, 3),
+        (1, 92),
+        (1, 413),
+    ],
+)
+def test_with_an_outlier_no_point_of_a_grid_beats_the_fit(slope, seed):
+    x, y = with_outlier(slope, seed)
+    model, sizes = LogisticModel(firth=True).fit(x[:, None], y), np.geomspace(1e-3, 10, 100)
     grid = np.reshape(np.meshgrid(np.linspace(-5, 3, 60), [*-sizes, *sizes]), (2, -1)).T
-    assert objective(np.column_stack([model.intercept_, model.coef_]))[0] <= objective(grid).min() + 1e-9
+    fitted = np.column_stack([model.intercept_, model.coef_])
+    assert objective(fitted, x, y)[0] <= objective(grid, x, y).min() + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("make", "setting", "seed"),
+    [
+        (with_outlier, 0, 2),
+        (with_outlier, 0.2, 3),
+        (with_outlier, 1, 5),
+        (separated, 30, 11),
+        (separated, 300, 2),
+    ],
+)
+def test_a_profile_follows_the_lowest_of_several_minima(make, setting, seed):
+    x, y = make(setting, seed)
+    summary = LogisticModel(firth=True).fit(x[:, None], y).summary()
+    least, sizes = objective(summary[["coef"]].to_numpy().T, x, y)[0], np.geomspace(1e-4, 1e3, 10_000)
+    for j, row in enumerate(summary.itertuples()):
+        grids = [
+            np.insert(np.c_[[*-sizes, *sizes]], j, held, axis=1) for held in (row.ci_low, row.ci_high, 0)
+        ]
+        rises = [2 * (objective(grid, x, y).min() - least) for grid in grids]
+        assert_allclose(chi2.sf(rises, 1), [0.05, 0.05, row.p_value], rtol=0.01, atol=1e-9)

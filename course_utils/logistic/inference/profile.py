@@ -5,6 +5,7 @@ Schemper (2002), "A solution to the problem of separation in logistic regression
 """
 
 from copy import deepcopy
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -13,22 +14,24 @@ from scipy.special import chdtrc, ndtri
 from ..errors import ConvergenceError
 from ..progress import progress
 from ..solver.hessian import Hessian
-from ..solver.newton import MAX_ITER, minimise
-from ..solver.objective import LogLoss, Penalty
+from ..solver.newton import MAX_ITER, Optimum, minimise
+from ..solver.objective import Iterate, LogLoss, Penalty
 from ..solver.threads import one_blas_thread
-from ..unpenalised.firth import FirthLoss
+from ..unpenalised.firth import FirthLoss, lowest_minimum
 
 RELATIVE_TOL = 2e-5  # for a constrained fit: the loss of a larger sample is nearer to its quadratic model
 LOOSEST_TOL = 0.01  # in log-likelihood; the last step, taken for free, leaves about a hundredth of that
 TEST_TOL = 1e-10  # relative, for a single test, where more digits cost little
 ROOT_TOL = 0.03  # in standard errors; one more step then leaves an interval's end good to about 1e-4 of one
+SMALL_TABLE = 2_000  # entries, up to which a search for other minima takes only milliseconds
+LOPSIDED = 0.1  # a larger table is searched only where its statistic is further than this share from Wald's
 MOST_GROWTH = 3  # of the distance from the estimate in one step, lest the loss become infinite
 
 
 class ConstrainedHessian(Hessian):
     """Gives only steps that leave ``C @ beta`` as it is, by Lagrange multipliers."""
 
-    def __init__(self, loss: LogLoss, guess: np.ndarray, C: np.ndarray) -> None:
+    def __init__(self, loss: LogLoss, C: np.ndarray, guess: np.ndarray | None = None) -> None:
         super().__init__(loss, exact=True, guess=guess)
         self.C = C
 
@@ -51,6 +54,7 @@ class Profile:
         estimate = self.loss.evaluate(beta)
         self.least, self.H = estimate.loss, self.loss.hessian(estimate.z, self.loss.design)
         self.tol = min(RELATIVE_TOL, LOOSEST_TOL / self.least)
+        self.may_have_other_minima = self.loss.may_have_other_minima(estimate.z)
         self.at_zero = self.loss.evaluate(np.zeros(beta.shape))
 
     @one_blas_thread
@@ -69,12 +73,22 @@ class Profile:
 
     def statistic(self, C: np.ndarray, tol: float = TEST_TOL) -> float:
         """Twice the rise in the loss from requiring ``C @ beta = 0``. The penalty stays that of the whole model."""
-        moves, hessian = C @ self.covariance, ConstrainedHessian(self.loss, self.H, C)
-        wald_guess = self.beta - np.linalg.solve(moves @ C.T, C @ self.beta[0]) @ moves
-        start = self.loss.evaluate(wald_guess)
+        moves, estimate = C @ self.covariance, C @ self.beta[0]
+        multipliers = np.linalg.solve(moves @ C.T, estimate)
+        start = self.loss.evaluate(self.beta - multipliers @ moves)  # the minimum, if the loss were quadratic
         if not start.loss < self.at_zero.loss:  # zero meets the constraints too
             start = self.at_zero
-        return max(2 * (minimise(self.loss, Penalty(), hessian, start, tol).loss - self.least), 0.0)
+        return self._fit(ConstrainedHessian(self.loss, C, self.H), start, multipliers @ estimate, tol)[1]
+
+    def _fit(
+        self, hessian: ConstrainedHessian, start: Iterate, wald: float, tol: float
+    ) -> tuple[Optimum, float]:
+        """A constrained fit, and its statistic, which Wald's test puts at ``wald``."""
+        optimum = minimise(self.loss, Penalty(), hessian, start, tol)
+        is_lopsided = abs(2 * (optimum.loss - self.least) - wald) > LOPSIDED * wald
+        if self.may_have_other_minima and (is_lopsided or self.loss.design.X.size <= SMALL_TABLE):
+            optimum = lowest_minimum(self.loss, optimum, partial(ConstrainedHessian, C=hessian.C), tol)
+        return optimum, max(2 * (optimum.loss - self.least), 0.0)
 
     def _end(self, c: np.ndarray, reach: float) -> float:
         """The value of ``c @ beta`` at which the signed root of the statistic is ``reach``.
@@ -85,20 +99,20 @@ class Profile:
         if std_err == 0:  # a case of all zeros, in a model with no intercept
             return 0.0
         move = np.sign(reach) * c @ self.covariance / std_err  # one standard error out, the others following
-        hessian, beta = ConstrainedHessian(self.loss, self.H, c[None]), self.beta
+        hessian, beta = ConstrainedHessian(self.loss, c[None], self.H), self.beta
         inside, outside, reached, distance = 0.0, np.inf, 0.0, abs(reach)  # in standard errors
         for _ in range(MAX_ITER):
             start = self.loss.evaluate(beta + (distance - reached) * move)
             if not np.isfinite(start.loss):  # too long a stride for the others to follow
                 distance = (distance + reached) / 2
                 continue
-            optimum = minimise(self.loss, Penalty(), hessian, start, self.tol)
+            optimum, statistic = self._fit(hessian, start, distance**2, self.tol)
             move, beta, reached = (optimum.beta - self.beta) / distance, optimum.beta, distance
-            root = np.sqrt(max(2 * (optimum.loss - self.least), 0))
+            root = np.sqrt(statistic)
             slope = np.vdot(optimum.last.gradient, move)  # of the profile, since the others are at their best
             inside, outside = (distance, outside) if root < abs(reach) else (inside, distance)
             step = (abs(reach) - root) * root / slope if slope > 0 else np.inf
-            if abs(step) < ROOT_TOL:
+            if abs(step) < ROOT_TOL and abs(abs(reach) - root) < ROOT_TOL:
                 return float(c @ self.beta[0] + np.sign(reach) * (distance + step) * std_err)
             distance = min(distance + step, MOST_GROWTH * distance)
             if not inside < distance < outside:

@@ -1,49 +1,54 @@
 """Firth's (1993) estimate, which is finite even under separation, for two classes."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
 
+from ..errors import ConvergenceError
 from ..likelihood import bernoulli_variance
 from ..solver.design import Design
 from ..solver.hessian import Hessian
 from ..solver.newton import Optimum, minimise
 from ..solver.objective import Iterate, LogLoss, Penalty
-from ..solver.start import rough_fit
 from ..tables.training_set import TrainingSet
 from .collinearity import check_collinearity
 from .maximum_likelihood import CAREFUL_TOL, check_shape, invert
 
-# The ridge penalty of the start, in cases. More flattens a skewed column's slope; less runs far out if separated.
-START_GUARD = 0.01
+# Firth's loss is convex wherever each case's score has a variance below 2. Half of that leaves room to move.
+CONVEX_VARIANCE = 1
+WEAK = 0.005  # times the leverages: few enough made-up cases to come near the maximum-likelihood fit
+SWAPS = 3  # cases to take the leverage from, one at a time, and as many to give it to
+MOST_ENTRIES = 200_000  # of X, up to which those six fits take a fraction of a second
+ROUGH_TOL = 1e-4  # of a start, which has only to lie near its minimum
+DISTINCT = 1e-6  # in log-likelihood: a minimum that is lower by less, beyond the tolerance, is the same one
 
 
-@dataclass
 class FirthLoss(LogLoss):
     """The log-loss less half the log-determinant of the Fisher information, which is the log-loss's Hessian."""
 
-    hessian_is_exact: ClassVar[bool] = False
+    hessian_is_exact = False
 
-    def leverage(self, z: np.ndarray) -> tuple[np.ndarray, float]:
-        """The diagonal of the hat matrix, and the log-determinant of the information: -inf if it is singular."""
+    def leverage(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """Each case's leverage, the variance of its score, and the log-determinant of the information."""
         first = 0 if self.movable[0, 0] else 1  # without an intercept, leave out its row and column
         variance = bernoulli_variance(z[0])
         factor, singular = lapack.dpotrf(self.design.gram(variance)[first:, first:], lower=True)
         if singular:
-            return np.zeros(len(self.y)), -np.inf
+            return np.zeros(len(self.y)), np.full(len(self.y), np.inf), -np.inf
         root = np.zeros((len(factor), first + len(factor)))  # root' root is the inverse of the information
         root[:, first:], _ = lapack.dtrtri(factor, lower=True)
         variance_of_score = self.design.per_case(lambda block: _squared_lengths(block.scores(root)))
         # Measuring columns by their length only adds a constant, and keeps the objective positive in any units.
         log_determinant = 2 * np.log(factor.diagonal() / self.length[first:]).sum()
-        return self.design.w * variance * variance_of_score, log_determinant
+        return self.design.w * variance * variance_of_score, variance_of_score, log_determinant
 
     @np.errstate(over="ignore", invalid="ignore")  # a profile may try a point whose loss is infinite
     def evaluate(self, beta: np.ndarray) -> Iterate:
         point = super().evaluate(beta)
-        leverage, log_determinant = self.leverage(point.z)
+        leverage, _, log_determinant = self.leverage(point.z)
         correction = self.design.sums(leverage * np.tanh(point.z / 2) / 2)  # tanh(z / 2) / 2 is p - 1/2
         return Iterate(beta, point.z, point.loss - log_determinant / 2, point.gradient + correction)
 
@@ -51,9 +56,46 @@ class FirthLoss(LogLoss):
         """Nearly the Hessian: the correction acts as if each case weighed more by its leverage."""
         return design.gram(bernoulli_variance(z[0]) * (1 + self.leverage(z)[0] / design.w))
 
+    def may_have_other_minima(self, z: np.ndarray) -> bool:
+        """Whether the data leave some score so uncertain, as outliers and separation do."""
+        return self.leverage(z)[1].max() > CONVEX_VARIANCE
+
+    def with_added_cases(self, added: np.ndarray) -> LogLoss:
+        """The plain log-loss with made-up copies of each row: ``added`` in all, half with each outcome."""
+        twice = np.tile(np.arange(len(self.y)), 2)
+        w = np.append(self.design.w + added / 2, added / 2)
+        copies = {
+            "design": Design(self.design.X[twice], w, self.design.shift),
+            "y": np.append(self.y, 1 - self.y),
+        }
+        return LogLoss(**vars(self) | copies)
+
 
 def _squared_lengths(columns: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", columns, columns)
+
+
+def lowest_minimum(
+    firth: FirthLoss, optimum: Optimum, hessian_of: Callable[[LogLoss], Hessian], tol: float
+) -> Optimum:
+    """``optimum``, or a lower local minimum.
+
+    Each minimum is also the plain fit to the data plus made-up cases, as many for each row as its leverage
+    (Heinze and Schemper, 2002). So minima differ in which rows have the leverage: start from others' having it.
+    """
+    now, at_zero = firth.leverage(optimum.last.z)[0], firth.leverage(0 * optimum.last.z)[0]
+    swaps = SWAPS if firth.design.X.size <= MOST_ENTRIES else 0
+    rows, tries = np.arange(len(now)), [at_zero, WEAK * now]
+    tries += [np.where(rows == row, WEAK * now, now) for row in np.argsort(-now)[:swaps]]
+    tries += [now / 2 + (rows == row) for row in np.argsort(now - at_zero)[:swaps]]
+    for added in tries:
+        plain = firth.with_added_cases(added)
+        with suppress(ConvergenceError):
+            start = minimise(plain, Penalty(), hessian_of(plain), plain.evaluate(optimum.beta), ROUGH_TOL)
+            other = minimise(firth, Penalty(), hessian_of(firth), firth.evaluate(start.beta), tol)
+            if other.loss < optimum.loss * (1 - tol) - DISTINCT:
+                return lowest_minimum(firth, other, hessian_of, tol)
+    return optimum
 
 
 def fit_firth(
@@ -62,14 +104,10 @@ def fit_firth(
     """Firth's estimate with its plain log-loss, and the inverse of the Fisher information there."""
     check_shape(data, loss)
     check_collinearity(loss, data.encoding.names)
-    firth = FirthLoss(**vars(loss))
+    firth, hessian_of = FirthLoss(**vars(loss)), partial(Hessian, exact=True)
     tol = min(tol or np.inf, CAREFUL_TOL)
-    # Outliers and separation give Firth's loss several minima, and either start can lead to the lower one.
-    starts = rough_fit(loss, Penalty(), thinning=1, guard=START_GUARD), loss.base_rate()
-    fits = [
-        minimise(firth, Penalty(), Hessian(firth, exact=True), firth.evaluate(beta), tol, max_iter)
-        for beta in starts
-    ]
-    optimum = min(fits, key=lambda fit: fit.loss)
+    optimum = minimise(firth, Penalty(), hessian_of(firth), firth.evaluate(loss.base_rate()), tol, max_iter)
+    if firth.may_have_other_minima(optimum.last.z):
+        optimum = lowest_minimum(firth, optimum, hessian_of, tol)
     point = loss.evaluate(optimum.beta)
     return optimum._replace(loss=point.loss), invert(loss.hessian(point.z, loss.design), loss.movable)
