@@ -12,6 +12,7 @@ from scipy.special import expit
 from scipy.stats import chi2
 
 from course_utils import LogisticModel, likelihood_ratio_test, scratch
+from course_utils.logistic.inference.profile import ConstrainedHessian
 from course_utils.logistic.solver.hessian import Hessian
 from course_utils.logistic.solver.newton import minimise
 from course_utils.logistic.solver.objective import Penalty
@@ -206,3 +207,25 @@ def test_a_profile_follows_the_lowest_of_several_minima(make, setting, seed):
         ]
         rises = [2 * (objective(grid, x, y).min() - least) for grid in grids]
         assert_allclose(chi2.sf(rises, 1), [0.05, 0.05, row.p_value], rtol=0.01, atol=1e-9)
+
+
+@pytest.mark.parametrize(("slope", "seed"), [(0.2, 53), (0.2, 103), (1, 182), (1, 200)])
+def test_an_interval_reaches_zero_if_its_test_accepts_zero(slope, seed):
+    x, y = with_outlier(slope, seed)
+    summary = LogisticModel(firth=True).fit(x[:, None], y).summary()
+    assert list(summary["p_value"] > 0.05) == list(summary["ci_low"] * summary["ci_high"] < 0)
+
+
+@pytest.mark.parametrize("seed", [26, 66])
+def test_with_few_rows_to_a_column_every_profile_has_ends(simulate, seed):
+    summary = LogisticModel(firth=True).fit(*simulate(seed, n=12, d=8, strength=8)).summary()
+    assert ((summary["ci_low"] < summary["coef"]) & (summary["coef"] < summary["ci_high"])).all()
+    assert list(summary["p_value"] > 0.05) == list(summary["ci_low"] * summary["ci_high"] < 0)
+
+
+def test_a_step_keeps_its_constraint_where_the_hessian_is_nearly_singular(simulate):
+    X, y = simulate(n=12, d=6)
+    loss, C = read_training_set(X, y, None, penalised=False).log_loss(standardize=True), np.eye(7)[[3]]
+    hessian, far_out = ConstrainedHessian(loss, C), loss.evaluate(np.full((1, 7), 30.0))
+    hessian.move_to(far_out, Penalty())
+    assert hessian.solve(-far_out.gradient, loss.movable)[0, 3] == pytest.approx(0, abs=1e-9)

@@ -8,6 +8,7 @@ from copy import deepcopy
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 from scipy.special import chdtrc, ndtri
 
@@ -25,6 +26,7 @@ TEST_TOL = 1e-10  # relative, for a single test, where more digits cost little
 ROOT_TOL = 0.03  # in standard errors; one more step then leaves an interval's end good to about 1e-4 of one
 SMALL_TABLE = 2_000  # entries, up to which a search for other minima takes only milliseconds
 LOPSIDED = 0.1  # a larger table is searched only where its statistic is further than this share from Wald's
+JUMP = 1e-6  # in standard errors: a bracket this narrow with no root has its outer end on a higher minimum
 MOST_GROWTH = 3  # of the distance from the estimate in one step, lest the loss become infinite
 
 
@@ -33,13 +35,19 @@ class ConstrainedHessian(Hessian):
 
     def __init__(self, loss: LogLoss, C: np.ndarray, guess: np.ndarray | None = None) -> None:
         super().__init__(loss, exact=True, guess=guess)
-        self.C = C
+        self.C, directions = C, C * loss.movable / loss.length**2
+        _, self.undo, _ = lapack.dposv(
+            C @ directions.T, directions
+        )  # the shortest moves that change C @ beta by 1
 
     def solve(self, b: np.ndarray, free: np.ndarray) -> np.ndarray:
         solve = super().solve
         (x,), moves = solve(b, free), np.concatenate([solve(c[None], free) for c in self.C])
         _, multipliers, _ = lapack.dposv(self.C @ moves.T, self.C @ x)
-        return (x - multipliers @ moves)[None]
+        x = x - multipliers @ moves
+        return (x - self.C @ x @ self.undo)[
+            None
+        ]  # a nearly singular Hessian lets rounding break the constraint
 
 
 class Profile:
@@ -60,15 +68,16 @@ class Profile:
     @one_blas_thread
     def table(self, contrasts: np.ndarray, level: float) -> dict[str, np.ndarray]:
         """The p-value and the interval of each row of ``contrasts`` times the coefficients."""
-        low, high = self.intervals(contrasts, level)
-        statistics = [self.statistic(c[None], self.tol) for c in progress(contrasts, "Tests")]
-        return {"p_value": chdtrc(1, statistics), "ci_low": low, "ci_high": high}
+        p_values = chdtrc(1, [self.statistic(c[None], self.tol) for c in progress(contrasts, "Tests")])
+        low, high = self.intervals(contrasts, level, covers_zero=p_values > 1 - level)
+        return {"p_value": p_values, "ci_low": low, "ci_high": high}
 
     @one_blas_thread
-    def intervals(self, contrasts: np.ndarray, level: float) -> np.ndarray:
+    def intervals(self, contrasts: np.ndarray, level: float, covers_zero: ArrayLike = False) -> np.ndarray:
         """The lower ends of those intervals, and the upper ends."""
-        reach = ndtri((1 + level) / 2)
-        ends = [(self._end(c, -reach), self._end(c, reach)) for c in progress(contrasts, "Profiles")]
+        reach, covered = ndtri((1 + level) / 2), np.broadcast_to(covers_zero, len(contrasts))
+        searches = zip(progress(contrasts, "Profiles"), covered, strict=True)
+        ends = [(self._end(c, -reach, zero), self._end(c, reach, zero)) for c, zero in searches]
         return np.transpose(ends)
 
     def statistic(self, C: np.ndarray, tol: float = TEST_TOL) -> float:
@@ -90,17 +99,19 @@ class Profile:
             optimum = lowest_minimum(self.loss, optimum, partial(ConstrainedHessian, C=hessian.C), tol)
         return optimum, max(2 * (optimum.loss - self.least), 0.0)
 
-    def _end(self, c: np.ndarray, reach: float) -> float:
+    def _end(self, c: np.ndarray, reach: float, covers_zero: bool) -> float:
         """The value of ``c @ beta`` at which the signed root of the statistic is ``reach``.
 
-        That root is nearly linear in the value, so this is Newton's method on it, kept within a bracket.
+        That root is nearly linear in the value, so this is Newton's method on it, kept within a bracket. An
+        outlier can make the profile rise and then dip again at zero, so search beyond zero if its test accepts it.
         """
         std_err = np.sqrt(c @ self.covariance @ c)
         if std_err == 0:  # a case of all zeros, in a model with no intercept
             return 0.0
         move = np.sign(reach) * c @ self.covariance / std_err  # one standard error out, the others following
         hessian, beta = ConstrainedHessian(self.loss, c[None], self.H), self.beta
-        inside, outside, reached, distance = 0.0, np.inf, 0.0, abs(reach)  # in standard errors
+        inside = max(-np.sign(reach) * c @ self.beta[0] / std_err, 0) if covers_zero else 0
+        outside, reached, distance = np.inf, 0.0, max(abs(reach), inside)  # all in standard errors
         for _ in range(MAX_ITER):
             start = self.loss.evaluate(beta + (distance - reached) * move)
             if not np.isfinite(start.loss):  # too long a stride for the others to follow
@@ -115,6 +126,8 @@ class Profile:
             if abs(step) < ROOT_TOL and abs(abs(reach) - root) < ROOT_TOL:
                 return float(c @ self.beta[0] + np.sign(reach) * (distance + step) * std_err)
             distance = min(distance + step, MOST_GROWTH * distance)
+            if outside - inside < JUMP:
+                outside = np.inf
             if not inside < distance < outside:
                 distance = (inside + outside) / 2
         raise ConvergenceError(

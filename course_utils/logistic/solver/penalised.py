@@ -57,8 +57,9 @@ def fit_in_turn(
             penalty = loss.penalty(lam, l1_ratio)
             if not recent:
                 start = first_guess(loss, penalty, hessian)
-            else:  # the last iterate's gradient is known, so a first step from there costs no pass
-                start = optimum.last if passes_are_dear else loss.evaluate(guess)
+            elif not passes_are_dear:
+                start = loss.evaluate(guess)
             optimum = minimise(loss, penalty, hessian, start, tol, max_iter)
+            start = optimum.last  # its gradient is known, so a first step from there costs no pass
         yield optimum
         recent = [*recent[-1:], (lam, optimum.beta)]

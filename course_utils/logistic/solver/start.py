@@ -21,7 +21,7 @@ def first_guess(loss: LogLoss, penalty: Penalty, hessian: Hessian) -> Iterate:
         return loss.evaluate(loss.base_rate())
     n, d = loss.design.X.shape
     if (thinning := sample_thinning(n, d)) >= WORTH_SAMPLING:
-        return loss.evaluate(rough_fit(loss, penalty, thinning))
+        return loss.evaluate(_fit_sample(loss, penalty, thinning))
     return _discriminant(loss, penalty, hessian)
 
 
@@ -36,11 +36,11 @@ def extrapolate(recent: list[tuple[float, np.ndarray]], lam: float) -> np.ndarra
     return guess
 
 
-def rough_fit(loss: LogLoss, penalty: Penalty, thinning: int, guard: float = 1) -> np.ndarray:
-    """A fit to one row in ``thinning``, kept finite by a ridge penalty: about the curvature of ``guard`` cases."""
+def _fit_sample(loss: LogLoss, penalty: Penalty, thinning: int) -> np.ndarray:
+    """A fit to one row in ``thinning``, kept finite by a ridge penalty: about the curvature of one case."""
     rows, design = loss.design.sample(thinning)
     sample = replace(loss, design=design, y=loss.y[rows])
-    l2 = guard * loss.movable * loss.length**2 / len(design.w)
+    l2 = loss.movable * loss.length**2 / len(design.w)
     ridge = Penalty(l2=l2 if penalty.l2 is None else l2 + penalty.l2)
     try:
         return minimise(sample, ridge, Hessian(sample), sample.evaluate(loss.base_rate()), ROUGH_TOL).beta

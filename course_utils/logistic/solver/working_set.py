@@ -1,7 +1,8 @@
 """The lasso on many columns, most of which stay at zero.
 
 Solve on a working set of columns, and accept the answer once the gradient of every other column confirms it
-(Tibshirani and others, 2012, "Strong rules for discarding predictors in lasso-type problems").
+(Tibshirani and others, 2012, "Strong rules for discarding predictors in lasso-type problems"). The set at most
+doubles at a time, since of many correlated columns that beat the penalty together, few stay in the fit.
 """
 
 import numpy as np
@@ -34,9 +35,8 @@ class WorkingSet:
             self._grow(beta.any(axis=0), l1)
         while True:
             start = self.part.evaluate(beta.take(self.columns, axis=1))
-            optimum = minimise(
-                self.part, self.part.penalty(lam, l1_ratio), self.hessian, start, tol, max_iter
-            )
+            penalty = self.part.penalty(lam, l1_ratio)
+            optimum = minimise(self.part, penalty, self.hessian, start, tol, max_iter)
             n_iter += optimum.n_iter
             beta = np.zeros(beta.shape)
             beta[:, self.columns] = optimum.beta
