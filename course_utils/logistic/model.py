@@ -58,7 +58,7 @@ class LogisticModel(FittedModel):
         for up to 10,000 entries in ``X``, rising to 1e-8 for a million. A fit without a penalty always goes on
         to 1e-14, for the sake of its standard errors.
     max_iter : int
-        The most Newton steps to take at one lambda.
+        The most Newton steps in one search. A lasso on many columns, or Firth's fit, may make several searches.
 
     Attributes
     ----------

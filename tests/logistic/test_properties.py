@@ -239,15 +239,30 @@ def test_a_wide_path_that_skips_passes_misses_no_column(
 def test_nothing_hides_what_is_left_to_gain_on_a_path(simulate, seed, data, setting):
     X, y = simulate(seed, **data)
     X = (X + 3) * 10 ** np.random.default_rng(seed).uniform(-2, 3, data["d"])
+    assert_path_is_optimal(X, y, setting)
+
+
+@pytest.mark.parametrize(
+    ("seed", "classes", "rho", "l1_ratio"), [(8, 4, 0.5, 0), (37, 3, 0, 0), (0, 2, 0.99, 1)]
+)
+def test_a_skewed_column_hides_nothing_on_a_path(simulate, seed, classes, rho, l1_ratio):
+    X, y = simulate(seed, n=1000, d=20, classes=classes, rho=rho, strength=4)
+    X[:, 0] = np.exp(2.5 * X[:, 0])
+    assert_path_is_optimal(X, y, {"l1_ratio": l1_ratio}, every=1)
+
+
+def assert_path_is_optimal(X, y, setting, every=3):
     path = logistic_path(X, y, **setting)
 
     def objective(coef, intercept, lam):
         z, b = X @ coef.T + intercept, coef * path.scale
         log_p = log_softmax(z if len(coef) > 1 else np.column_stack([0 * z, z]), axis=1)
-        penalty = np.abs(b).sum() if "l1_ratio" in setting else (b**2).sum() / 2
+        penalty = np.abs(b).sum() if setting.get("l1_ratio") else (b**2).sum() / 2
         return lam * penalty - log_p[np.arange(len(y)), y].sum()
 
-    for lam, coef, intercept in zip(path.lams[::3], path.coef[::3], path.intercept[::3], strict=True):
+    for lam, coef, intercept in zip(
+        path.lams[::every], path.coef[::every], path.intercept[::every], strict=True
+    ):
         tight = LogisticModel(lam, tol=1e-14, **setting).fit(X, y)
         least = objective(tight.coef_, tight.intercept_, lam)
         assert objective(coef, intercept, lam) == pytest.approx(least, rel=2e-7)

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -163,6 +165,16 @@ def test_alternating_rows_take_no_more_steps_than_shuffled_ones(simulate):
     shuffled = np.random.default_rng(0).permutation(pairs)
     steps = [LogisticModel(1).fit(X[rows], y[rows]).n_iter_ for rows in (pairs, shuffled)]
     assert steps[0] <= steps[1] + 1
+
+
+def test_a_fit_that_outlives_the_main_thread_finishes():
+    script = """
+import atexit, numpy as np, threadpoolctl, course_utils
+X = np.random.default_rng(0).normal(size=(40_000, 15))
+threadpoolctl.threadpool_limits(2)
+atexit.register(lambda: print(course_utils.LogisticModel(1).fit(X, X[:, 0] > 0).coef_.argmax()))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"
 
 
 def _slopes(X, y):

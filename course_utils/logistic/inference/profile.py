@@ -20,7 +20,9 @@ from ..solver.objective import Iterate, LogLoss, Penalty
 from ..solver.threads import one_blas_thread
 from ..unpenalised.firth import FirthLoss, lowest_minimum
 
-RELATIVE_TOL = 2e-5  # for a constrained fit: the loss of a larger sample is nearer to its quadratic model
+# For a constrained fit: the loosest that left p-values good to three digits in trials. It is relative because the
+# loss of a larger sample is nearer to its quadratic model.
+RELATIVE_TOL = 2e-5
 LOOSEST_TOL = 0.01  # in log-likelihood; the last step, taken for free, leaves about a hundredth of that
 TEST_TOL = 1e-10  # relative, for a single test, where more digits cost little
 ROOT_TOL = 0.03  # in standard errors; one more step then leaves an interval's end good to about 1e-4 of one
@@ -126,7 +128,7 @@ class Profile:
             if abs(step) < ROOT_TOL and abs(abs(reach) - root) < ROOT_TOL:
                 return float(c @ self.beta[0] + np.sign(reach) * (distance + step) * std_err)
             distance = min(distance + step, MOST_GROWTH * distance)
-            if outside - inside < JUMP:
+            if outside - inside < JUMP and root < abs(reach):
                 outside = np.inf
             if not inside < distance < outside:
                 distance = (inside + outside) / 2

@@ -32,15 +32,18 @@ PAYBACK = 1.5  # replace a slow matrix once the passes since it was formed come 
 # Pricing it at this many passes or more keeps it for about as long as a fit takes.
 INEXACT_PRICE = 15
 STALE_SAFETY = 8  # where the curvature changes fast, an old matrix can understate the gain several times over
-# Conjugate gradients leave out the flattest directions, and the lasso's step the coefficients at zero. From an
-# extrapolated start, with columns correlated at 0.99, those have hidden this many times the predicted gain.
+# Conjugate gradients leave out the flattest directions. From an extrapolated start, with columns correlated at
+# 0.99, those have hidden this many times the predicted gain.
 FIRST_STEP_SAFETY = 25
+# Along a path every search may end at its first step, which cannot show that the matrix has aged. So it is kept for
+# this multiple of its price at most, which adds an eighth to the work.
+LIFETIME = 8
 # As the classes separate, the curvature falls with the loss. A matrix is kept for a fall by this factor at most.
 MOST_LOSS_RATIO = 3
 HIGHEST_PRICE = 40  # of a matrix that is formed, in passes: about what conjugate gradients take in all
 # Conjugate gradients may spend this multiple of the matrix's price, before it is formed after all.
 PATIENCE = 2
-# Their limit when there is no room for a matrix: four times what would solve 10,000 equations exactly.
+# Their limit when there is no room for a matrix. It only ends a hopeless search: most need a few hundred.
 MOST_PRODUCTS = 40_000
 MOST_IMPLICIT_STEPS = 30  # a search that needs more is too ill-conditioned for rough solves
 DAMPING = 1e-14  # the share added to the diagonal: just above its rounding error
@@ -72,7 +75,7 @@ class Hessian:
         self._z = np.empty(0)  # the scores at the present iterate
         self._age = 0  # iterates since the operator was made
         self._outdated_below = 0.0  # the loss at which it must be made again
-        self._has_gone_stale = False  # whether a matrix from all the rows has proved too old
+        self._has_gone_stale = False  # whether the last operator dropped had all the rows, and was dear
         self._penalty = Penalty()  # of the search under way
         self._steps = 0  # of that search
         self._last_gain = np.inf
@@ -80,16 +83,20 @@ class Hessian:
 
     @property
     def is_fresh(self) -> bool:
-        """Whether it was made at this iterate and from all the rows, so that there is none better."""
+        """Whether it was made at this iterate and from all the rows, so that making it again would not help."""
         return self._age == 0 and self._thinning == 1
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is held as a matrix, so that a product with it costs no pass."""
+        return isinstance(self._operator, StoredHessian)
 
     @property
     def safety_factor(self) -> float:
         """How many times larger the true gain may be than the one that this Hessian predicts."""
-        is_partial = self._penalty.l1 is not None or isinstance(self._operator, ImplicitHessian)
-        if is_partial and self._steps == 0:
+        if not self.is_stored and self._steps == 0:
             return FIRST_STEP_SAFETY
-        return STALE_SAFETY if (is_partial or self._has_gone_stale) and not self.is_fresh else 1
+        return STALE_SAFETY if self._has_gone_stale and not self.is_fresh else 1
 
     def move_to(self, point: Iterate, penalty: Penalty) -> None:
         """Get ready to solve at ``point``."""
@@ -98,8 +105,9 @@ class Hessian:
         if point.z is not self._z:
             self._z = point.z
             self._age += 1
+        is_old = self._age > LIFETIME * max(self._price, 1) or point.loss < self._outdated_below
         # Conjugate gradients cost little to set up, so they are never carried to another iterate or penalty.
-        if not isinstance(self._operator, StoredHessian) or point.loss < self._outdated_below:
+        if is_old or not self.is_stored:
             self._outdated_below = point.loss / MOST_LOSS_RATIO
             self._make_operator()
 
@@ -128,8 +136,8 @@ class Hessian:
         self._must_store |= self._steps > MOST_IMPLICIT_STEPS
         # If a matrix from all the rows costs less than a pass, form one after any step that changes it.
         cheap = self._full_price < 1 and gain > NEAR_OPTIMUM * old.loss
-        overdue = slow and self._age + 1 >= PAYBACK * self._full_price / self._thinning
-        if isinstance(self._operator, StoredHessian) and new is not None and not (cheap or overdue):
+        overdue = slow and self._age + 1 >= PAYBACK * self._price
+        if self.is_stored and new is not None and not (cheap or overdue):
             self._operator.learn((new.beta - old.beta).ravel(), (new.gradient - old.gradient).ravel())
             return
         self._operator = None
@@ -140,19 +148,19 @@ class Hessian:
 
     def matrix(self) -> np.ndarray:
         """The exact Hessian at the last iterate of a finished search that had no penalty."""
-        if isinstance(self._operator, StoredHessian) and self.is_fresh:
+        if self.is_stored and self.is_fresh:
             return self._operator.H
         return self._loss.hessian(self._z, self._loss.design)
 
     def _draw_sample(self, thinning: int) -> None:
         """Use one row in ``thinning`` from now on."""
-        self._thinning = thinning
+        self._thinning, self._price = thinning, self._full_price / thinning
         self._rows, self._sample = self._loss.design.sample(thinning)
 
     def _make_operator(self) -> None:
         """Form the matrix, or set up conjugate gradients if that is cheaper."""
         self._age = 0
-        price = self._full_price / self._thinning + self._solving_price
+        price = self._price + self._solving_price
         if self._has_room and (price < HIGHEST_PRICE or self._must_store):
             self._operator = StoredHessian(self._loss.hessian(self._z[:, self._rows], self._sample))
         else:

@@ -9,6 +9,7 @@ from .hessian import Hessian
 from .newton import Optimum, minimise
 from .objective import LogLoss
 from .start import extrapolate, first_guess
+from .stored_hessian import MOST_COEFFICIENTS
 from .working_set import WorkingSet
 
 TIGHTEST_TOL = 1e-14  # about the rounding error of the objective
@@ -44,7 +45,8 @@ def fit_in_turn(
     loss: LogLoss, lams: np.ndarray, l1_ratio: float, tol: float, max_iter: int | None = None
 ) -> Iterator[Optimum]:
     """The optimum at each of some falling lambdas."""
-    working_set = WorkingSet(loss) if l1_ratio > 0 and not loss.is_tall else None
+    has_many_columns = not loss.is_tall or loss.scale.size > MOST_COEFFICIENTS
+    working_set = WorkingSet(loss) if l1_ratio > 0 and has_many_columns else None
     hessian = Hessian(loss)
     recent: list[tuple[float, np.ndarray]] = []  # lambda and beta, of the last two fits
     # A better start is worth a pass of its own, unless the passes take most of the time.

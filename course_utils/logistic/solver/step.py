@@ -36,22 +36,34 @@ def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: n
     While no coefficient changes sign, the L1 penalty is linear and only adds to the gradient. So take Newton's
     step for the active coefficients, hold at zero any that it takes across zero, and solve for the rest again.
     """
-    beta = point.beta
-    # A coefficient at zero stays there unless its gradient beats the penalty. Then it leaves downhill.
-    centred = loss.centred(g)
-    nonzero = beta != 0
-    active = loss.movable & (nonzero | (np.abs(centred) >= penalty.l1))
-    signs = np.sign(np.where(nonzero, beta, -centred))
-    signs[:, 0] = 0  # the intercept may cross zero
-    if len(beta) > 1 and penalty.l2 is None:
-        active &= ~_redundant(beta, centred, signs, active)
-    g = g + penalty.l1 * signs
-    change = unconstrained = H.solve(-g, active)
+    beta, pull = point.beta, loss.centred(g)
+    active, signs = _active_set(loss, penalty, beta, pull)
+    unconstrained = H.solve(-g - penalty.l1 * signs, active)
+    if H.is_stored:  # so it is cheap to see whether the step itself would free another coefficient from zero
+        pull = np.where(active, pull, loss.centred(g + H @ unconstrained))
+        if np.count_nonzero(loss.movable & ~active & (np.abs(pull) > penalty.l1)):
+            active, signs = _active_set(loss, penalty, beta, pull)
+            unconstrained = H.solve(-g - penalty.l1 * signs, active)
+    g, change = g + penalty.l1 * signs, unconstrained
     if np.count_nonzero(signs * (beta + change) < 0):
         change = _hold_at_zero(H, beta, g, signs, active, unconstrained, all_at_once=True)
         if np.vdot(change, g + H @ change / 2) >= 0:  # the quadratic model did not fall
             change = _hold_at_zero(H, beta, g, signs, active, unconstrained, all_at_once=False)
     return Step(change, np.vdot(g, change), -np.vdot(g, unconstrained) / 2)
+
+
+def _active_set(
+    loss: LogLoss, penalty: Penalty, beta: np.ndarray, pull: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Which coefficients may move, and their signs. ``pull`` is the gradient for centred columns."""
+    # A coefficient at zero stays there unless its gradient beats the penalty. Then it leaves downhill.
+    nonzero = beta != 0
+    active = loss.movable & (nonzero | (np.abs(pull) >= penalty.l1))
+    signs = np.sign(np.where(nonzero, beta, -pull))
+    signs[:, 0] = 0  # the intercept may cross zero
+    if len(beta) > 1 and penalty.l2 is None:
+        active &= ~_redundant(beta, pull, signs, active)
+    return active, signs
 
 
 def _redundant(beta: np.ndarray, g: np.ndarray, signs: np.ndarray, active: np.ndarray) -> np.ndarray:

@@ -55,6 +55,6 @@ def _damped_solve(H: np.ndarray, ridge: np.ndarray | float, b: np.ndarray, dampi
         diagonal = A.ravel()[:: len(A) + 1]
         diagonal += damping * abs(diagonal) + ridge
         _, x, failed = lapack.dposv(A.T, b, lower=True, overwrite_a=True)
-        if not failed or damping > 1:  # by then H is not finite, and the line search will reject x
+        if not failed or damping > 1:  # by then H is not finite, and x is just b for the line search to judge
             return x
         damping *= DAMPING_GROWTH

@@ -76,5 +76,8 @@ def parallel_sum(f: Callable[[Any], Any], items: Sequence[Any]) -> Any:
             start, stop = k * len(items) // threads, (k + 1) * len(items) // threads
             return reduce(add, map(f, items[start:stop]))
 
-        others = [one_blas_thread.pool.submit(share, k) for k in range(1, threads)]
+        try:
+            others = [one_blas_thread.pool.submit(share, k) for k in range(1, threads)]
+        except RuntimeError:  # Python starts no new work once the main thread has finished
+            return reduce(add, map(share, range(threads)))
         return reduce(add, (other.result() for other in others), share(0))

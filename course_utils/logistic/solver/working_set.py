@@ -32,7 +32,7 @@ class WorkingSet:
         """The optimum over all the columns, from ``beta``. Its ``last`` iterate has only the working set's."""
         l1, n_iter = lam * l1_ratio * self.loss.scale, 0
         if self.outside.all() or self._misses_a_column(self.abs_gradient, NEARLY_ACTIVE * l1):
-            self._grow(beta.any(axis=0), l1)
+            self._grow(np.count_nonzero(beta, axis=0) > 0, l1)
         while True:
             start = self.part.evaluate(beta.take(self.columns, axis=1))
             penalty = self.part.penalty(lam, l1_ratio)
@@ -40,7 +40,7 @@ class WorkingSet:
             n_iter += optimum.n_iter
             beta = np.zeros(beta.shape)
             beta[:, self.columns] = optimum.beta
-            if self._zeros_are_optimal(optimum.last.z, l1):
+            if self._zeros_are_optimal(self.part.design.scores(optimum.beta), l1):
                 return optimum._replace(beta=beta, n_iter=n_iter)
             self._grow(~self.outside, l1)
 
@@ -61,7 +61,7 @@ class WorkingSet:
         self.error = error
 
     def _zeros_are_optimal(self, z: np.ndarray, l1: np.ndarray) -> bool:
-        """Whether, at the scores ``z`` of the last iterate, no gradient outside the working set beats the penalty.
+        """Whether, at the scores ``z``, no gradient outside the working set beats the penalty.
 
         Since the last pass, the errors have mostly shrunk in proportion, and the gradients with them. By the
         Cauchy-Schwarz inequality, the rest of the change adds at most its length times the column's. If even that

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,11 +18,12 @@ from ..tables.training_set import TrainingSet
 from .collinearity import check_collinearity
 from .maximum_likelihood import CAREFUL_TOL, check_shape, invert
 
-# Firth's loss is convex wherever each case's score has a variance below 2. Half of that leaves room to move.
+# A case adds at least w p (1 - p) (1 - v / 2) to the curvature, where v is the variance of its score. So the loss
+# is convex while every v is below 2, and half of that leaves room to move.
 CONVEX_VARIANCE = 1
 WEAK = 0.005  # times the leverages: few enough made-up cases to come near the maximum-likelihood fit
 SWAPS = 3  # cases to take the leverage from, one at a time, and as many to give it to
-MOST_ENTRIES = 200_000  # of X, up to which those six fits take a fraction of a second
+MOST_ENTRIES = 200_000  # of X, up to which those six starts take a fraction of a second
 ROUGH_TOL = 1e-4  # of a start, which has only to lie near its minimum
 DISTINCT = 1e-6  # in log-likelihood: a minimum that is lower by less, beyond the tolerance, is the same one
 
@@ -64,11 +66,8 @@ class FirthLoss(LogLoss):
         """The plain log-loss with made-up copies of each row: ``added`` in all, half with each outcome."""
         twice = np.tile(np.arange(len(self.y)), 2)
         w = np.append(self.design.w + added / 2, added / 2)
-        copies = {
-            "design": Design(self.design.X[twice], w, self.design.shift),
-            "y": np.append(self.y, 1 - self.y),
-        }
-        return LogLoss(**vars(self) | copies)
+        design, y = Design(self.design.X[twice], w, self.design.shift), np.append(self.y, 1 - self.y)
+        return replace(LogLoss(**vars(self)), design=design, y=y)
 
 
 def _squared_lengths(columns: np.ndarray) -> np.ndarray:
@@ -85,7 +84,8 @@ def lowest_minimum(
     """
     now, at_zero = firth.leverage(optimum.last.z)[0], firth.leverage(0 * optimum.last.z)[0]
     swaps = SWAPS if firth.design.X.size <= MOST_ENTRIES else 0
-    rows, tries = np.arange(len(now)), [at_zero, WEAK * now]
+    rows, tries = np.arange(len(now)), [at_zero, WEAK * now]  # a flat curve, and a steep one
+    # Take its leverage from a row that has most. Give the most possible, 1, to a row that has lost most.
     tries += [np.where(rows == row, WEAK * now, now) for row in np.argsort(-now)[:swaps]]
     tries += [now / 2 + (rows == row) for row in np.argsort(now - at_zero)[:swaps]]
     for added in tries:
@@ -105,7 +105,7 @@ def fit_firth(
     check_shape(data, loss)
     check_collinearity(loss, data.encoding.names)
     firth, hessian_of = FirthLoss(**vars(loss)), partial(Hessian, exact=True)
-    tol = min(tol or np.inf, CAREFUL_TOL)
+    tol = min(tol or np.inf, CAREFUL_TOL)  # under separation the loss is nearly flat
     optimum = minimise(firth, Penalty(), hessian_of(firth), firth.evaluate(loss.base_rate()), tol, max_iter)
     if firth.may_have_other_minima(optimum.last.z):
         optimum = lowest_minimum(firth, optimum, hessian_of, tol)
