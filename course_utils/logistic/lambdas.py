@@ -44,7 +44,7 @@ def _least_variance(loss: LogLoss) -> float:
 
     It is tiny for a year beside its square, or for a column in tiny units that is not standardised.
     """
-    _, sample = loss.design.sample(len(loss.y) // COVARIANCE_ROWS)
+    _, sample = loss.design.sample(COVARIANCE_ROWS)
     G = sample.gram(np.ones(len(sample.w))) / sample.w.sum()
     covariance = G[1:, 1:] - np.outer(G[0, 1:], G[0, 1:])
     varies = loss.movable[-1, 1:] & (covariance.diagonal() > CONSTANT * G.diagonal()[1:])

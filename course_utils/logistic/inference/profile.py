@@ -114,6 +114,7 @@ class Profile:
         hessian, beta = ConstrainedHessian(self.loss, c[None], self.H), self.beta
         inside = max(-np.sign(reach) * c @ self.beta[0] / std_err, 0) if covers_zero else 0
         outside, reached, distance = np.inf, 0.0, max(abs(reach), inside)  # all in standard errors
+        last_inside = move, beta, reached
         for _ in range(MAX_ITER):
             start = self.loss.evaluate(beta + (distance - reached) * move)
             if not np.isfinite(start.loss):  # too long a stride for the others to follow
@@ -123,7 +124,10 @@ class Profile:
             move, beta, reached = (optimum.beta - self.beta) / distance, optimum.beta, distance
             root = np.sqrt(statistic)
             slope = np.vdot(optimum.last.gradient, move)  # of the profile, since the others are at their best
-            inside, outside = (distance, outside) if root < abs(reach) else (inside, distance)
+            if root < abs(reach):
+                inside, last_inside = distance, (move, beta, reached)
+            else:
+                outside = distance
             step = (abs(reach) - root) * root / slope if slope > 0 else np.inf
             if abs(step) < ROOT_TOL and abs(abs(reach) - root) < ROOT_TOL:
                 return float(c @ self.beta[0] + np.sign(reach) * (distance + step) * std_err)
@@ -132,6 +136,7 @@ class Profile:
                 outside = np.inf
             if not inside < distance < outside:
                 distance = (inside + outside) / 2
+                move, beta, reached = last_inside  # the fit outside may have been a higher minimum
         raise ConvergenceError(
             "The profile of Firth's likelihood has no clear end. Merge rare levels, or drop terms."
         )

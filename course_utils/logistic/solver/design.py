@@ -88,11 +88,11 @@ class Design:
         slopes = keep[1:] - 1
         return Design(self.X[:, slopes], self.w, None if self.shift is None else self.shift[slopes])
 
-    def sample(self, thinning: int) -> tuple[np.ndarray | slice, "Design"]:
-        """One row in ``thinning``, and those rows weighted to stand for them all."""
-        if thinning <= 1:
+    def sample(self, size: int) -> tuple[np.ndarray | slice, "Design"]:
+        """The positions of up to ``size`` rows, and those rows weighted to stand for them all."""
+        if size >= len(self.w):
             return slice(None), self
-        rows = spread_rows(len(self.w), len(self.w) // thinning)
+        rows = spread_rows(len(self.w), size)
         return rows, Design(self.X[rows], self.w[rows] * len(self.w) / len(rows), self.shift)
 
 

@@ -155,7 +155,7 @@ class Hessian:
     def _draw_sample(self, thinning: int) -> None:
         """Use one row in ``thinning`` from now on."""
         self._thinning, self._price = thinning, self._full_price / thinning
-        self._rows, self._sample = self._loss.design.sample(thinning)
+        self._rows, self._sample = self._loss.design.sample(len(self._loss.y) // thinning)
 
     def _make_operator(self) -> None:
         """Form the matrix, or set up conjugate gradients if that is cheaper."""

@@ -38,7 +38,7 @@ def extrapolate(recent: list[tuple[float, np.ndarray]], lam: float) -> np.ndarra
 
 def _fit_sample(loss: LogLoss, penalty: Penalty, thinning: int) -> np.ndarray:
     """A fit to one row in ``thinning``, kept finite by a ridge penalty: about the curvature of one case."""
-    rows, design = loss.design.sample(thinning)
+    rows, design = loss.design.sample(len(loss.y) // thinning)
     sample = replace(loss, design=design, y=loss.y[rows])
     l2 = loss.movable * loss.length**2 / len(design.w)
     ridge = Penalty(l2=l2 if penalty.l2 is None else l2 + penalty.l2)
