@@ -11,8 +11,6 @@ The loss and gradient always come from all the rows, so none of this changes the
 by timing the problems in benchmarks/, and most can be out by a factor of two at little cost.
 """
 
-from typing import Any
-
 import numpy as np
 
 from ..errors import ConvergenceError
@@ -71,7 +69,7 @@ class Hessian:
         # A fit with no penalty needs a matrix in the end, and was refused if there is no room for one.
         self._has_room = loss.scale.size <= MOST_COEFFICIENTS or not loss.scale.any()
         self._must_store = exact
-        self._operator: Any = None if guess is None else StoredHessian(guess.copy())  # or an ImplicitHessian
+        self._operator: StoredHessian | ImplicitHessian | None = None
         self._z = np.empty(0)  # the scores at the present iterate
         self._age = 0  # iterates since the operator was made
         self._outdated_below = 0.0  # the loss at which it must be made again
@@ -80,6 +78,8 @@ class Hessian:
         self._steps = 0  # of that search
         self._last_gain = np.inf
         self._draw_sample(1 if exact else sample_thinning(*loss.design.X.shape))
+        if guess is not None:
+            self._operator = StoredHessian(guess.copy())
 
     @property
     def is_fresh(self) -> bool:
@@ -113,6 +113,7 @@ class Hessian:
 
     def solve(self, b: np.ndarray, free: np.ndarray) -> np.ndarray:
         """The x, zero but for the ``free`` coefficients, for which H x = b in those."""
+        assert self._operator is not None
         damping = DAMPING if self._penalty.l1 is None else LASSO_DAMPING
         if (x := self._operator.solve(b, free, self._penalty.l2, damping)) is not None:
             return x
@@ -126,6 +127,7 @@ class Hessian:
         return self.solve(b, free)
 
     def __matmul__(self, v: np.ndarray) -> np.ndarray:
+        assert self._operator is not None
         return self._operator @ v if self._penalty.l2 is None else self._operator @ v + self._penalty.l2 * v
 
     def update(self, old: Iterate, new: Iterate | None, gain: float) -> None:
@@ -137,7 +139,7 @@ class Hessian:
         # If a matrix from all the rows costs less than a pass, form one after any step that changes it.
         cheap = self._full_price < 1 and gain > NEAR_OPTIMUM * old.loss
         overdue = slow and self._age + 1 >= PAYBACK * self._price
-        if self.is_stored and new is not None and not (cheap or overdue):
+        if isinstance(self._operator, StoredHessian) and new is not None and not (cheap or overdue):
             self._operator.learn((new.beta - old.beta).ravel(), (new.gradient - old.gradient).ravel())
             return
         self._operator = None
@@ -148,7 +150,7 @@ class Hessian:
 
     def matrix(self) -> np.ndarray:
         """The exact Hessian at the last iterate of a finished search that had no penalty."""
-        if self.is_stored and self.is_fresh:
+        if isinstance(self._operator, StoredHessian) and self.is_fresh:
             return self._operator.H
         return self._loss.hessian(self._z, self._loss.design)
 

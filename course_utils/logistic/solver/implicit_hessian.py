@@ -4,7 +4,6 @@ This is the truncated Newton method (Nocedal and Wright, Numerical Optimization,
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -43,7 +42,9 @@ class ImplicitHessian:
 
         return self.design.total(of_block)
 
-    def solve(self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float) -> Any:
+    def solve(
+        self, b: np.ndarray, free: np.ndarray, l2: np.ndarray | None, damping: float
+    ) -> np.ndarray | None:
         """Solve (H + diag(l2)) x = b for the ``free`` coefficients, by preconditioned conjugate gradients."""
         l2 = damping * self.diagonal + (0 if l2 is None else l2)
         precondition = self._preconditioner(free, l2)
