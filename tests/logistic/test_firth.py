@@ -1,6 +1,7 @@
 """Firth's tests and intervals, against firthmodels and against the definition."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import chi2
 
-from course_utils import LogisticModel, likelihood_ratio_test, scratch
+from course_utils import ConvergenceError, LogisticModel, likelihood_ratio_test, scratch
 from course_utils.logistic.inference.profile import ConstrainedHessian
 from course_utils.logistic.solver.hessian import Hessian
 from course_utils.logistic.solver.newton import minimise
@@ -143,7 +144,7 @@ def test_under_separation_the_lower_of_two_minima_is_kept(simulate):
 
 
 def objective(betas, x, y):
-    """Firth's objective for one column, at each row of `betas`."""
+    """Firth's objective for the column or columns `x`, at each row of `betas`."""
     A = scratch.add_intercept(x)
     z = betas @ A.T
     information = np.einsum("bi,ij,ik->bjk", expit(z) * expit(-z), A, A)
@@ -214,6 +215,53 @@ def test_an_interval_reaches_zero_if_its_test_accepts_zero(slope, seed):
     x, y = with_outlier(slope, seed)
     summary = LogisticModel(firth=True).fit(x[:, None], y).summary()
     assert list(summary["p_value"] > 0.05) == list(summary["ci_low"] * summary["ci_high"] < 0)
+
+
+def skewed(seed, n, d):
+    """Two of the columns have values up to thousands of times their median."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, d))
+    X[:, :2] = np.exp(4 * X[:, :2])
+    return X, rng.random(n) < expit(X @ rng.normal(size=d))
+
+
+def coefficients(model):
+    return np.column_stack([model.intercept_, model.coef_])
+
+
+@pytest.mark.parametrize("seed", [2, 16, 34, 82, 84])
+def test_on_many_rows_with_skewed_columns_the_plain_estimate_does_not_beat_the_fit(seed):
+    X, y = skewed(seed, 3000, 3)
+    firth, plain = (coefficients(LogisticModel(firth=flag).fit(X, y)) for flag in (True, False))
+    assert objective(firth, X, y)[0] < objective(plain, X, y)[0]
+
+
+STILL_MISSED = pytest.param(1066, marks=pytest.mark.xfail(strict=True, reason="the search is not exhaustive"))
+
+
+@pytest.mark.parametrize("seed", [26, 86, 295, 1062, 1099, 2058, 2272, 2419, STILL_MISSED])
+def test_with_two_skewed_columns_no_mix_of_flat_and_steep_slopes_beats_the_fit(seed):
+    X, y = skewed(seed, 60, 3)
+    least = objective(coefficients(LogisticModel(firth=True).fit(X, y)), X, y)[0]
+    steep = coefficients(LogisticModel(lam=1, standardize=False).fit(X, y))[0]
+    for flattening in product([1, 0.3, 0.03, 1e-4], repeat=2):
+        units = steep * [1, *flattening, 1]
+        found = minimize(lambda b, u=units: objective((b * u)[None], X, y)[0], np.ones(4))
+        assert least <= found.fun + 1e-6
+
+
+@pytest.mark.parametrize("seed", [22, 299, 649])
+def test_with_two_skewed_columns_every_profile_has_ends(seed):
+    summary = LogisticModel(firth=True).fit(*skewed(seed, 100, 5)).summary()
+    assert ((summary["ci_low"] < summary["coef"]) & (summary["coef"] < summary["ci_high"])).all()
+
+
+def test_a_profile_that_beats_the_estimate_says_so(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(FirthLoss, "may_have_other_minima", lambda *_: False)
+        model = LogisticModel(firth=True).fit(*skewed(22, 100, 5))
+        with pytest.raises(ConvergenceError, match=r"missed the highest.*logs of very skewed columns"):
+            model.summary()
 
 
 @pytest.mark.parametrize("seed", [26, 66])

@@ -20,16 +20,18 @@ from ..solver.objective import Iterate, LogLoss, Penalty
 from ..solver.threads import one_blas_thread
 from ..unpenalised.firth import FirthLoss, lowest_minimum
 
-# For a constrained fit: the loosest that left p-values good to three digits in trials. It is relative because the
-# loss of a larger sample is nearer to its quadratic model.
+# For a constrained fit: it leaves p-values good to about three digits, and ten times as much does not. It is
+# relative because the loss of a larger sample is nearer to its quadratic model.
 RELATIVE_TOL = 2e-5
 LOOSEST_TOL = 0.01  # in log-likelihood; the last step, taken for free, leaves about a hundredth of that
 TEST_TOL = 1e-10  # relative, for a single test, where more digits cost little
 ROOT_TOL = 0.03  # in standard errors; one more step then leaves an interval's end good to about 1e-4 of one
-SMALL_TABLE = 2_000  # entries, up to which a search for other minima takes only milliseconds
+SMALL_TABLE = 2_000  # entries, up to which a search for other minima is cheap enough to make at every end
 LOPSIDED = 0.1  # a larger table is searched only where its statistic is further than this share from Wald's
 JUMP = 1e-6  # in standard errors: a bracket this narrow with no root has its outer end on a higher minimum
 MOST_GROWTH = 3  # of the distance from the estimate in one step, lest the loss become infinite
+NEWTON_STEPS = 10  # an end usually takes two or three; after this many, bisection is surer
+ADVICE = "Take logs of very skewed columns, merge rare levels, or drop terms."
 
 
 class ConstrainedHessian(Hessian):
@@ -89,17 +91,30 @@ class Profile:
         start = self.loss.evaluate(self.beta - multipliers @ moves)  # the minimum, if the loss were quadratic
         if not start.loss < self.at_zero.loss:  # zero meets the constraints too
             start = self.at_zero
-        return self._fit(ConstrainedHessian(self.loss, C, self.H), start, multipliers @ estimate, tol)[1]
+        hessian = ConstrainedHessian(self.loss, C, self.H)
+        return self._statistic_of(self._fit(hessian, start, multipliers @ estimate, tol))
+
+    def _statistic_of(self, constrained: Optimum) -> float:
+        rise = constrained.loss - self.least
+        if rise < -LOOSEST_TOL:
+            raise ConvergenceError(
+                f"Firth's likelihood has several maxima, and the fit missed the highest, so do not use it. {ADVICE}"
+            )
+        return max(2 * rise, 0.0)
 
     def _fit(
-        self, hessian: ConstrainedHessian, start: Iterate, wald: float, tol: float
-    ) -> tuple[Optimum, float]:
-        """A constrained fit, and its statistic, which Wald's test puts at ``wald``."""
+        self, hessian: ConstrainedHessian, start: Iterate, wald: float, tol: float, low_enough: float = 0
+    ) -> Optimum:
+        """A constrained fit, whose statistic Wald's test puts at ``wald``. One ``low_enough`` needs no search."""
+        if not np.isfinite(start.loss):
+            raise ConvergenceError("Firth's likelihood is zero where the search for its profile starts.")
         optimum = minimise(self.loss, Penalty(), hessian, start, tol)
-        is_lopsided = abs(2 * (optimum.loss - self.least) - wald) > LOPSIDED * wald
-        if self.may_have_other_minima and (is_lopsided or self.loss.design.X.size <= SMALL_TABLE):
-            optimum = lowest_minimum(self.loss, optimum, partial(ConstrainedHessian, C=hessian.C), tol)
-        return optimum, max(2 * (optimum.loss - self.least), 0.0)
+        statistic = 2 * (optimum.loss - self.least)
+        if statistic < low_enough or not self.may_have_other_minima:
+            return optimum
+        if abs(statistic - wald) > LOPSIDED * wald or self.loss.design.X.size <= SMALL_TABLE:
+            return lowest_minimum(self.loss, optimum, partial(ConstrainedHessian, C=hessian.C), tol)
+        return optimum
 
     def _end(self, c: np.ndarray, reach: float, covers_zero: bool) -> float:
         """The value of ``c @ beta`` at which the signed root of the statistic is ``reach``.
@@ -115,28 +130,30 @@ class Profile:
         inside = max(-np.sign(reach) * c @ self.beta[0] / std_err, 0) if covers_zero else 0
         outside, reached, distance = np.inf, 0.0, max(abs(reach), inside)  # all in standard errors
         last_inside = move, beta, reached
-        for _ in range(MAX_ITER):
+        well_inside = (
+            max(abs(reach) - ROOT_TOL, 0) ** 2
+        )  # as a statistic; a lower minimum would be inside too
+        for n_iter in range(MAX_ITER):
             start = self.loss.evaluate(beta + (distance - reached) * move)
-            if not np.isfinite(start.loss):  # too long a stride for the others to follow
-                distance = (distance + reached) / 2
+            try:
+                optimum = self._fit(hessian, start, distance**2, self.tol, well_inside)
+            except ConvergenceError:  # too long a stride for the others to follow
+                hessian, distance = ConstrainedHessian(self.loss, c[None], self.H), (distance + reached) / 2
                 continue
-            optimum, statistic = self._fit(hessian, start, distance**2, self.tol)
             move, beta, reached = (optimum.beta - self.beta) / distance, optimum.beta, distance
-            root = np.sqrt(statistic)
+            root = np.sqrt(self._statistic_of(optimum))
             slope = np.vdot(optimum.last.gradient, move)  # of the profile, since the others are at their best
             if root < abs(reach):
                 inside, last_inside = distance, (move, beta, reached)
             else:
                 outside = distance
-            step = (abs(reach) - root) * root / slope if slope > 0 else np.inf
+            step = (abs(reach) - root) * root / slope if slope > 0 and root > 0 else np.inf
             if abs(step) < ROOT_TOL and abs(abs(reach) - root) < ROOT_TOL:
                 return float(c @ self.beta[0] + np.sign(reach) * (distance + step) * std_err)
             distance = min(distance + step, MOST_GROWTH * distance)
             if outside - inside < JUMP and root < abs(reach):
                 outside = np.inf
-            if not inside < distance < outside:
+            if not inside < distance < outside or (n_iter > NEWTON_STEPS and outside < np.inf):
                 distance = (inside + outside) / 2
                 move, beta, reached = last_inside  # the fit outside may have been a higher minimum
-        raise ConvergenceError(
-            "The profile of Firth's likelihood has no clear end. Merge rare levels, or drop terms."
-        )
+        raise ConvergenceError(f"The profile of Firth's likelihood has no clear end. {ADVICE}")

@@ -21,10 +21,16 @@ from .maximum_likelihood import CAREFUL_TOL, check_shape, invert
 # A case adds at least w p (1 - p) (1 - v / 2) to the curvature, where v is the variance of its score. So the loss
 # is convex while every v is below 2, and half of that leaves room to move.
 CONVEX_VARIANCE = 1
-WEAK = 0.005  # times the leverages: few enough made-up cases to come near the maximum-likelihood fit
-SWAPS = 3  # cases to take the leverage from, one at a time, and as many to give it to
-MOST_ENTRIES = 200_000  # of X, up to which those six starts take a fraction of a second
-ROUGH_TOL = 1e-4  # of a start, which has only to lie near its minimum
+# Shares of the mean leverage to give every row. The first is so little that even a far outlier's leaves the slopes
+# alone, and each of the others flattens them further.
+EVEN_SHARES = (1e-5, 1e-3, 1e-2, 1e-1)
+WEAK = 0.005  # of a row's own leverage: nearly none, but enough to keep a separated fit finite
+SWAPS = 3  # rows to take the leverage from, one at a time, and as many to give it to
+FAR_ROWS = 8  # the furthest values of a skewed column can each have a minimum of their own
+ANCHOR = 0.05  # made-up cases at a far row: enough to flatten its column, without pulling its score to zero
+MOST_ENTRIES = 200_000  # of X, up to which the starts for single rows take under a second
+# A far outlier's curvature makes the first steps towards a start gain little, and a looser search stops among them.
+START_TOL = 1e-8
 DISTINCT = 1e-6  # in log-likelihood: a minimum that is lower by less, beyond the tolerance, is the same one
 
 
@@ -74,24 +80,33 @@ def _squared_lengths(columns: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", columns, columns)
 
 
+def other_leverages(firth: FirthLoss, z: np.ndarray) -> list[np.ndarray]:
+    """Guesses at the rows' leverages at other minima than the one with the scores ``z``.
+
+    Each minimum is also the plain fit to the data plus made-up cases, as many for each row as its leverage
+    (Heinze and Schemper, 2002). So minima differ in which rows have the leverage: try others' having it.
+    """
+    now, variance_of_score, _ = firth.leverage(z)
+    at_zero, rows = firth.leverage(0 * z)[0], np.arange(len(now))
+    even = [np.full(len(rows), share * now.mean()) for share in EVEN_SHARES]
+    tries = [*even, at_zero]  # from the steepest curve to a flat one
+    if firth.design.X.size <= MOST_ENTRIES:
+        # Take its leverage from a row that has most. Give the most possible, 1, to a row that has lost most.
+        tries += [np.where(rows == row, WEAK * now, now) for row in np.argsort(-now)[:SWAPS]]
+        tries += [now / 2 + (rows == row) for row in np.argsort(now - at_zero)[:SWAPS]]
+        # Flatten one skewed column alone, by a row far out in it, whose score is therefore uncertain.
+        tries += [even[0] + ANCHOR * (rows == row) for row in np.argsort(-variance_of_score)[:FAR_ROWS]]
+    return tries
+
+
 def lowest_minimum(
     firth: FirthLoss, optimum: Optimum, hessian_of: Callable[[LogLoss], Hessian], tol: float
 ) -> Optimum:
-    """``optimum``, or a lower local minimum.
-
-    Each minimum is also the plain fit to the data plus made-up cases, as many for each row as its leverage
-    (Heinze and Schemper, 2002). So minima differ in which rows have the leverage: start from others' having it.
-    """
-    now, at_zero = firth.leverage(optimum.last.z)[0], firth.leverage(0 * optimum.last.z)[0]
-    swaps = SWAPS if firth.design.X.size <= MOST_ENTRIES else 0
-    rows, tries = np.arange(len(now)), [at_zero, WEAK * now]  # a flat curve, and a steep one
-    # Take its leverage from a row that has most. Give the most possible, 1, to a row that has lost most.
-    tries += [np.where(rows == row, WEAK * now, now) for row in np.argsort(-now)[:swaps]]
-    tries += [now / 2 + (rows == row) for row in np.argsort(now - at_zero)[:swaps]]
-    for added in tries:
+    """``optimum``, or a lower local minimum."""
+    for added in other_leverages(firth, optimum.last.z):
         plain = firth.with_added_cases(added)
         with suppress(ConvergenceError):
-            start = minimise(plain, Penalty(), hessian_of(plain), plain.evaluate(optimum.beta), ROUGH_TOL)
+            start = minimise(plain, Penalty(), hessian_of(plain), plain.evaluate(optimum.beta), START_TOL)
             other = minimise(firth, Penalty(), hessian_of(firth), firth.evaluate(start.beta), tol)
             if other.loss < optimum.loss * (1 - tol) - DISTINCT:
                 return lowest_minimum(firth, other, hessian_of, tol)
