@@ -40,18 +40,16 @@ class ConstrainedHessian(Hessian):
     def __init__(self, loss: LogLoss, C: np.ndarray, guess: np.ndarray | None = None) -> None:
         super().__init__(loss, exact=True, guess=guess)
         self.C, directions = C, C * loss.movable / loss.length**2
-        _, self.undo, _ = lapack.dposv(
-            C @ directions.T, directions
-        )  # the shortest moves that change C @ beta by 1
+        # The shortest moves that change C @ beta by 1.
+        _, self.undo, _ = lapack.dposv(C @ directions.T, directions)
 
     def solve(self, b: np.ndarray, free: np.ndarray) -> np.ndarray:
         solve = super().solve
         (x,), moves = solve(b, free), np.concatenate([solve(c[None], free) for c in self.C])
         _, multipliers, _ = lapack.dposv(self.C @ moves.T, self.C @ x)
         x = x - multipliers @ moves
-        return (x - self.C @ x @ self.undo)[
-            None
-        ]  # a nearly singular Hessian lets rounding break the constraint
+        # A nearly singular Hessian lets rounding break the constraint.
+        return (x - self.C @ x @ self.undo)[None]
 
 
 class Profile:
@@ -130,9 +128,8 @@ class Profile:
         inside = max(-np.sign(reach) * c @ self.beta[0] / std_err, 0) if covers_zero else 0
         outside, reached, distance = np.inf, 0.0, max(abs(reach), inside)  # all in standard errors
         last_inside = move, beta, reached
-        well_inside = (
-            max(abs(reach) - ROOT_TOL, 0) ** 2
-        )  # as a statistic; a lower minimum would be inside too
+        # Below this statistic a fit is inside the interval, and a lower minimum would be too.
+        well_inside = max(abs(reach) - ROOT_TOL, 0) ** 2
         for n_iter in range(MAX_ITER):
             start = self.loss.evaluate(beta + (distance - reached) * move)
             try:
