@@ -27,9 +27,8 @@ class File(NamedTuple):
 
     @property
     def is_notebook(self) -> bool:
-        return bool(
-            re.search(r"\.ipynb(\.json|\.txt)?\s*$", self.name, re.I)
-        )  # browsers add the second ending
+        # Browsers add the second ending.
+        return bool(re.search(r"\.ipynb(\.json|\.txt)?\s*$", self.name, re.I))
 
     def read(self) -> bytes:
         """Return its bytes, stopping once it is clearly too large."""

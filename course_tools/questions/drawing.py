@@ -85,9 +85,8 @@ class Question:
             if not isinstance(variant, Variant):
                 raise ValueError(f"The question {self.name} must return a Number or a Choice.")
             if isinstance(variant, Choice):
-                labels = (
-                    len({option[:-1] for option in variant.options}) == 1
-                )  # such as Loan P, Loan Q and Loan R
+                # Labels, such as Loan P, Loan Q and Loan R, stay in order.
+                labels = len({option[:-1] for option in variant.options}) == 1
                 variant.options = sorted(variant.options) if labels else draw.shuffled(variant.options)
             return variant
         raise ValueError(f"The question {self.name} was drawn {MAX_REDRAWS} times with no success: {reason}.")

@@ -117,7 +117,6 @@ def restrict_system_calls() -> None:
             calls.add_rule(seccomp.ALLOW, name, condition)
     for name in IGNORED_CALLS.split():
         calls.add_rule(seccomp.ERRNO(0), name)
-    calls.add_rule(
-        seccomp.ERRNO(errno.ENOSYS), "clone3"
-    )  # its flags cannot be inspected; glibc then uses clone
+    # The flags of clone3 cannot be inspected. Without it, glibc uses clone.
+    calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     calls.load()

@@ -100,10 +100,8 @@ def _recipe(value: Any) -> list[Any]:
             return ["DataFrame", [_column(column) for _, column in value.items()], value.index, value.columns]
         case _ if value is pd.NA:
             return ["NA"]
-    return [
-        "pickle",
-        base64.b64encode(pickle.dumps(value)).decode(),
-    ]  # any other object, such as a LossMatrix
+    # Any other object, such as a LossMatrix.
+    return ["pickle", base64.b64encode(pickle.dumps(value)).decode()]
 
 
 def _column(column: pd.Series | pd.Index) -> Any:

@@ -43,9 +43,8 @@ class _OneBlasThread(ContextDecorator):
         if self.fits_running:
             _set_threads(self.users_setting)
         self.lock, self.fits_running = Lock(), 0
-        self.pool = ThreadPoolExecutor(
-            MOST_THREADS - 1
-        )  # kept, as starting a thread takes as long as a block
+        # The threads are kept, as starting one takes as long as a block.
+        self.pool = ThreadPoolExecutor(MOST_THREADS - 1)
 
     def __enter__(self) -> None:
         with self.lock:
