@@ -47,7 +47,9 @@ def minimise(
         objective = point.loss + penalty(point.beta)
         step = newton_step(loss, penalty, hessian, point)
         little_to_gain = step.gain * hessian.safety_factor <= tol * objective
-        if little_to_gain and scores_have_settled(loss, point, step, tol):
+        if little_to_gain and (
+            scores_have_settled(loss, point, step, tol) or is_tie(loss, penalty, step, tol)
+        ):
             beta = point.beta + step.change
             return Optimum(beta, objective - step.gain - penalty(beta), n_iter, point)
         tries = HALVINGS if hessian.is_fresh else ROUGH_HALVINGS
@@ -95,6 +97,21 @@ def scores_have_settled(loss: LogLoss, point: Iterate, step: Step, tol: float) -
     if len(z) > 1:  # only differences between the classes' scores matter
         z, change = z - z[0], change - change[0]
     return bool((np.abs(change) <= allowed * (1 + np.abs(z))).all())
+
+
+def is_tie(loss: LogLoss, penalty: Penalty, step: Step, tol: float) -> bool:
+    """Whether the step only moves between equally good solutions of a lasso with many classes.
+
+    Raising a positive and a negative coefficient together leaves the L1 penalty as it is. If that changes only
+    probabilities that are all but zero, the scores drift for ever. Elsewhere the curvature is about the pull of
+    the penalty or the weight of a case at least, so a step that gains far less than that changes no score.
+    """
+    if penalty.l1 is None or len(step.change) == 1:
+        return False
+    lightest = loss.design.w.min()
+    penalised = loss.movable & (penalty.l1 > 0)
+    pull = (penalty.l1 / loss.length)[penalised] * lightest**0.5  # for a unit change in the largest score
+    return bool(step.gain <= SETTLED * tol * pull.min(initial=lightest))
 
 
 def _unfinished(point: Iterate, reason: str, max_iter: int | None = None) -> ConvergenceError:

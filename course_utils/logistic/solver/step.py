@@ -7,6 +7,10 @@ import numpy as np
 from .hessian import Hessian
 from .objective import Iterate, LogLoss, Penalty
 
+STALLED = (
+    1e-3  # a lasso step that takes less than this share of the gain in sight is redone the slow, sure way
+)
+
 
 class Step(NamedTuple):
     """A ``change`` in the coefficients, and the ``slope`` of the objective along it.
@@ -38,18 +42,23 @@ def lasso_step(loss: LogLoss, penalty: Penalty, H: Hessian, point: Iterate, g: n
     """
     beta, pull = point.beta, loss.centred(g)
     active, signs = _active_set(loss, penalty, beta, pull)
-    unconstrained = H.solve(-g - penalty.l1 * signs, active)
+    target = H.solve(-g - penalty.l1 * signs, active)
+    at_present = active, signs, target
     if H.is_stored:  # so it is cheap to see whether the step itself would free another coefficient from zero
-        pull = np.where(active, pull, loss.centred(g + H @ unconstrained))
+        pull = np.where(active, pull, loss.centred(g + H @ target))
         if np.count_nonzero(loss.movable & ~active & (np.abs(pull) > penalty.l1)):
             active, signs = _active_set(loss, penalty, beta, pull)
-            unconstrained = H.solve(-g - penalty.l1 * signs, active)
-    g, change = g + penalty.l1 * signs, unconstrained
-    if np.count_nonzero(signs * (beta + change) < 0):
-        change = _hold_at_zero(H, beta, g, signs, active, unconstrained, all_at_once=True)
-        if np.vdot(change, g + H @ change / 2) >= 0:  # the quadratic model did not fall
-            change = _hold_at_zero(H, beta, g, signs, active, unconstrained, all_at_once=False)
-    return Step(change, np.vdot(g, change), -np.vdot(g, unconstrained) / 2)
+            target = H.solve(-g - penalty.l1 * signs, active)
+    signed_g, change = g + penalty.l1 * signs, target
+    gain = -np.vdot(signed_g, target) / 2
+    if np.count_nonzero(signs * (beta + target) < 0):
+        change = _hold_at_zero(H, beta, signed_g, signs, active, target, all_at_once=True)
+        if -np.vdot(change, signed_g + H @ change / 2) <= STALLED * gain:
+            # Looking ahead, or holding all at once, can shut out the very coefficients that must move.
+            active, signs, target = at_present
+            signed_g = g + penalty.l1 * signs
+            change = _hold_at_zero(H, beta, signed_g, signs, active, target, all_at_once=False)
+    return Step(change, np.vdot(signed_g, change), gain)
 
 
 def _active_set(
