@@ -21,6 +21,10 @@ from course_utils.logistic.tables.training_set import read_training_set
 from course_utils.logistic.unpenalised.firth import FirthLoss
 
 
+def coefficients(model):
+    return np.column_stack([model.intercept_, model.coef_])
+
+
 def least_loss(A, y, fixed, random_starts=0):
     """The least of Firth's objective with some coefficients held at given values."""
     free = [j for j in range(A.shape[1]) if j not in fixed]
@@ -138,9 +142,7 @@ def test_under_separation_the_lower_of_two_minima_is_kept(simulate):
         firth, model = FirthLoss(**vars(loss)), LogisticModel(firth=True).fit(X, y)
         start = firth.evaluate(loss.base_rate())
         from_base_rate = minimise(firth, Penalty(), Hessian(firth, exact=True), start, 1e-14)
-        assert (
-            firth.evaluate(np.column_stack([model.intercept_, model.coef_])).loss < from_base_rate.loss + 1e-9
-        )
+        assert firth.evaluate(coefficients(model)).loss < from_base_rate.loss + 1e-9
 
 
 def objective(betas, x, y):
@@ -184,8 +186,7 @@ def test_with_an_outlier_no_point_of_a_grid_beats_the_fit(slope, seed):
     x, y = with_outlier(slope, seed)
     model, sizes = LogisticModel(firth=True).fit(x[:, None], y), np.geomspace(1e-3, 10, 100)
     grid = np.reshape(np.meshgrid(np.linspace(-5, 3, 60), [*-sizes, *sizes]), (2, -1)).T
-    fitted = np.column_stack([model.intercept_, model.coef_])
-    assert objective(fitted, x, y)[0] <= objective(grid, x, y).min() + 1e-9
+    assert objective(coefficients(model), x, y)[0] <= objective(grid, x, y).min() + 1e-9
 
 
 @pytest.mark.parametrize(
@@ -223,10 +224,6 @@ def skewed(seed, n, d):
     X = rng.normal(size=(n, d))
     X[:, :2] = np.exp(4 * X[:, :2])
     return X, rng.random(n) < expit(X @ rng.normal(size=d))
-
-
-def coefficients(model):
-    return np.column_stack([model.intercept_, model.coef_])
 
 
 @pytest.mark.parametrize("seed", [2, 16, 34, 82, 84])

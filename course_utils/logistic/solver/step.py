@@ -7,9 +7,8 @@ import numpy as np
 from .hessian import Hessian
 from .objective import Iterate, LogLoss, Penalty
 
-STALLED = (
-    1e-3  # a lasso step that takes less than this share of the gain in sight is redone the slow, sure way
-)
+# A lasso step that takes less than this share of the gain in sight is redone the slow, sure way.
+STALLED = 1e-3
 
 
 class Step(NamedTuple):
