@@ -233,10 +233,7 @@ def test_on_many_rows_with_skewed_columns_the_plain_estimate_does_not_beat_the_f
     assert objective(firth, X, y)[0] < objective(plain, X, y)[0]
 
 
-STILL_MISSED = pytest.param(1066, marks=pytest.mark.xfail(strict=True, reason="the search is not exhaustive"))
-
-
-@pytest.mark.parametrize("seed", [26, 86, 295, 1062, 1099, 2058, 2272, 2419, STILL_MISSED])
+@pytest.mark.parametrize("seed", [26, 86, 295, 1062, 1066, 1099, 2058, 2272, 2419, 90321, 90381, 90423])
 def test_with_two_skewed_columns_no_mix_of_flat_and_steep_slopes_beats_the_fit(seed):
     X, y = skewed(seed, 60, 3)
     least = objective(coefficients(LogisticModel(firth=True).fit(X, y)), X, y)[0]

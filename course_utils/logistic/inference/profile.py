@@ -18,7 +18,7 @@ from ..solver.hessian import Hessian
 from ..solver.newton import MAX_ITER, Optimum, minimise
 from ..solver.objective import Iterate, LogLoss, Penalty
 from ..solver.threads import one_blas_thread
-from ..unpenalised.firth import FirthLoss, lowest_minimum
+from ..unpenalised.firth import PROFILE_ANCHORS, FirthLoss, lowest_minimum
 
 # For a constrained fit: it leaves p-values good to about three digits, and ten times as much does not. It is
 # relative because the loss of a larger sample is nearer to its quadratic model.
@@ -111,7 +111,8 @@ class Profile:
         if statistic < low_enough or not self.may_have_other_minima:
             return optimum
         if abs(statistic - wald) > LOPSIDED * wald or self.loss.design.X.size <= SMALL_TABLE:
-            return lowest_minimum(self.loss, optimum, partial(ConstrainedHessian, C=hessian.C), tol)
+            hessian_of = partial(ConstrainedHessian, C=hessian.C)
+            return lowest_minimum(self.loss, optimum, hessian_of, tol, PROFILE_ANCHORS)
         return optimum
 
     def _end(self, c: np.ndarray, reach: float, covers_zero: bool) -> float:

@@ -26,12 +26,16 @@ CONVEX_VARIANCE = 1
 EVEN_SHARES = (1e-5, 1e-3, 1e-2, 1e-1)
 WEAK = 0.005  # of a row's own leverage: nearly none, but enough to keep a separated fit finite
 SWAPS = 3  # rows to take the leverage from, one at a time, and as many to give it to
-FAR_ROWS = 8  # the furthest values of a skewed column can each have a minimum of their own
-ANCHOR = 0.05  # made-up cases at a far row: enough to flatten its column, without pulling its score to zero
-MOST_ENTRIES = 200_000  # of X, up to which the starts for single rows take under a second
+# The furthest values of a skewed column can each have a minimum of their own. Each pair is a number of made-up cases
+# that flattens a far row's column, and how many rows to try it on. A fit searches once, and a profile many times.
+FIT_ANCHORS = ((0.05, 40), (0.25, 40))
+PROFILE_ANCHORS = ((0.05, 8),)
+MOST_ENTRIES = 200_000  # of X, up to which the starts for single rows take a few seconds at most
 # A far outlier's curvature makes the first steps towards a start gain little, and a looser search stops among them.
 START_TOL = 1e-8
 DISTINCT = 1e-6  # in log-likelihood: a minimum that is lower by less, beyond the tolerance, is the same one
+
+Anchors = tuple[tuple[float, int], ...]
 
 
 class FirthLoss(LogLoss):
@@ -80,7 +84,7 @@ def _squared_lengths(columns: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", columns, columns)
 
 
-def other_leverages(firth: FirthLoss, z: np.ndarray) -> list[np.ndarray]:
+def other_leverages(firth: FirthLoss, z: np.ndarray, anchors: Anchors) -> list[np.ndarray]:
     """Guesses at the rows' leverages at other minima than the one with the scores ``z``.
 
     Each minimum is also the plain fit to the data plus made-up cases, as many for each row as its leverage
@@ -95,21 +99,23 @@ def other_leverages(firth: FirthLoss, z: np.ndarray) -> list[np.ndarray]:
         tries += [np.where(rows == row, WEAK * now, now) for row in np.argsort(-now)[:SWAPS]]
         tries += [now / 2 + (rows == row) for row in np.argsort(now - at_zero)[:SWAPS]]
         # Flatten one skewed column alone, by a row far out in it, whose score is therefore uncertain.
-        tries += [even[0] + ANCHOR * (rows == row) for row in np.argsort(-variance_of_score)[:FAR_ROWS]]
+        furthest = np.argsort(-variance_of_score)
+        for cases, count in anchors:
+            tries += [even[0] + cases * (rows == row) for row in furthest[:count]]
     return tries
 
 
 def lowest_minimum(
-    firth: FirthLoss, optimum: Optimum, hessian_of: Callable[[LogLoss], Hessian], tol: float
+    firth: FirthLoss, optimum: Optimum, hessian_of: Callable[[LogLoss], Hessian], tol: float, anchors: Anchors
 ) -> Optimum:
     """``optimum``, or a lower local minimum."""
-    for added in other_leverages(firth, optimum.last.z):
+    for added in other_leverages(firth, optimum.last.z, anchors):
         plain = firth.with_added_cases(added)
         with suppress(ConvergenceError):
             start = minimise(plain, Penalty(), hessian_of(plain), plain.evaluate(optimum.beta), START_TOL)
             other = minimise(firth, Penalty(), hessian_of(firth), firth.evaluate(start.beta), tol)
             if other.loss < optimum.loss * (1 - tol) - DISTINCT:
-                return lowest_minimum(firth, other, hessian_of, tol)
+                return lowest_minimum(firth, other, hessian_of, tol, anchors)
     return optimum
 
 
@@ -123,6 +129,6 @@ def fit_firth(
     tol = min(tol or np.inf, CAREFUL_TOL)  # under separation the loss is nearly flat
     optimum = minimise(firth, Penalty(), hessian_of(firth), firth.evaluate(loss.base_rate()), tol, max_iter)
     if firth.may_have_other_minima(optimum.last.z):
-        optimum = lowest_minimum(firth, optimum, hessian_of, tol)
+        optimum = lowest_minimum(firth, optimum, hessian_of, tol, FIT_ANCHORS)
     point = loss.evaluate(optimum.beta)
     return optimum._replace(loss=point.loss), invert(loss.hessian(point.z, loss.design), loss.movable)
